@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(clyth VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A compiler from a subset of Python to OpenCL C")
+
+option(CLYTH_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CLYTH_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Layers.cmake)
+find_package(fmt REQUIRED)
+
+foreach(layer ir frontend codegen driver runtime tools)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+    add_subdirectory(${layer})
+  endif()
+endforeach()
+include(cmake/Install.cmake OPTIONAL)
+
+if(CLYTH_BUILD_TESTS)
+  enable_testing()
+  foreach(part tests examples bench)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+      add_subdirectory(${part})
+    endif()
+  endforeach()
+endif()

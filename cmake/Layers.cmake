@@ -1,0 +1,41 @@
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(CLYTH_CCACHE ccache)
+if(CLYTH_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CLYTH_CCACHE})
+endif()
+
+# The language level and warnings of every target in the project.
+function(clyth_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # Constant folding has to round as NumPy does, so the host never fuses a multiply and an add.
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
+    $<$<BOOL:${CLYTH_WERROR}>:-Werror>)
+endfunction()
+
+# Makes the current folder, say `ir`, the static library `clyth_ir`.
+#
+# Its headers are included as "ir/expr.hpp", through a link in a folder that holds nothing else.
+# So a layer sees only the layers that it links, and a wrong dependency fails to build. Headers
+# under `include/` are the installed ones.
+function(clyth_add_layer)
+  get_filename_component(layer ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  set(target clyth_${layer})
+  set(view ${PROJECT_BINARY_DIR}/layers/${layer})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${layer} SYMBOLIC)
+
+  add_library(${target} STATIC ${ARGN})
+  clyth_configure(${target})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${view}>)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+    target_include_directories(${target} PUBLIC
+      $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+      $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  endif()
+endfunction()

@@ -1,0 +1,142 @@
+// A call of a kernel, and the plan that the compiler makes for it. Nothing here needs OpenCL: a
+// runtime describes its arguments and device, and carries the plan out.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "clyth/constant.hpp"
+#include "clyth/diagnostic.hpp"
+
+namespace clyth {
+
+/// An array as it lies in a device buffer.
+struct ArrayLayout {
+  DType dtype;
+  Shape shape;
+  Shape strides;            ///< In bytes, multiples of the scalar's size. Empty for C order.
+  std::int64_t offset = 0;  ///< Bytes from the buffer's start to the first element.
+  /// Buffers can overlap only when they have the same `allocation`. `origin` is the byte at which
+  /// the buffer starts in it: a sub-buffer's origin, or a host address with allocation 0.
+  std::uintptr_t allocation = 0;
+  std::uintptr_t origin = 0;
+  bool writable = true;
+};
+
+/// A vector passed by value, such as a `float4`.
+struct VectorValue {
+  std::vector<Number> lanes;
+};
+
+struct CallArgument {
+  std::string keyword;  ///< Empty when positional.
+  /// A Number is a run-time value unless its parameter is `const`. A Constant that holds a number
+  /// or `shared(...)` is treated as one.
+  std::variant<Number, VectorValue, ArrayLayout, Shared, Constant> value;
+};
+
+/// One to three sizes each. What is left empty comes from `bind` or from the launch rules.
+struct Geometry {
+  Shape global;
+  Shape local;
+  Shape offset;
+};
+
+/// What the compiler needs to know about a device.
+struct Target {
+  std::string name;
+  bool is_cpu = false;
+  int compute_units = 1;
+  std::int64_t max_group_size = 256;
+  std::array<std::int64_t, 3> max_group_shape{256, 256, 64};
+  std::int64_t local_memory = 32768;
+  std::int64_t constant_memory = 65536;
+  bool fp64 = true;
+  bool int64_atomics = true;
+  bool exact_divide_sqrt = true;  ///< CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+};
+
+/// The buffer in which a kernel reports the first failed check. It starts as zeros.
+struct FaultRecord {
+  std::int32_t site = 0;  ///< Zero, or one more than an index into Variant::sites.
+  std::int32_t padding = 0;
+  std::array<std::int64_t, 3> work_item{};
+  std::array<std::int64_t, 4> values{};
+};
+
+/// A check that is left in the generated code.
+struct FaultSite {
+  std::string exception;  ///< "IndexError"
+  /// The message is these pieces with FaultRecord::values between them.
+  std::vector<std::string> message;
+  std::vector<Scalar> value_types;  ///< Integers are stored widened, floats as their bits.
+  Location location;
+  std::vector<Note> calls;
+};
+
+/// One OpenCL C program for a kernel. Many launches share it.
+struct Variant {
+  std::string kernel_name;
+  std::string source;
+  std::string build_options;
+  std::vector<FaultSite> sites;
+  /// What a launch has to satisfy to use this variant, such as "global_size[0] <= len(x)".
+  std::vector<std::string> conditions;
+  /// Whether it is the variant that assumes nothing.
+  bool general = false;
+};
+
+/// What to pass for one parameter of a variant's OpenCL kernel.
+struct Slot {
+  enum class Kind : std::uint8_t {
+    Buffer,  ///< The buffer of call argument `argument`. May be null when the array is empty.
+    Local,   ///< `size` bytes of local memory.
+    Bytes,   ///< `size` bytes of Plan::bytes, from `start`.
+    Faults,  ///< A buffer that holds a zeroed FaultRecord.
+  };
+  Kind kind = Kind::Bytes;
+  std::size_t argument = 0;
+  std::size_t start = 0;
+  std::size_t size = 0;
+};
+
+/// How a kernel uses the array in a call argument.
+struct Access {
+  bool reads = false;
+  bool writes = false;
+};
+
+struct Plan {
+  /// Null when the global size is zero and there is nothing to run.
+  std::shared_ptr<const Variant> variant;
+  std::vector<Slot> slots;
+  std::vector<std::byte> bytes;
+  /// The arguments of clEnqueueNDRangeKernel.
+  int dimensions = 1;
+  std::array<std::size_t, 3> global{1, 1, 1};
+  std::array<std::size_t, 3> local{1, 1, 1};
+  std::array<std::size_t, 3> offset{};
+  /// Whether the compiler chose `local`. If the driver finds it too large for this kernel, plan
+  /// again with a smaller Target::max_group_size.
+  bool chose_local = false;
+
+  /// The launch as the kernel sees it, with every default filled in. A free kernel has no `local`.
+  Geometry geometry;
+  std::vector<Access> access;  ///< One for each call argument.
+  /// The compiler's warnings, in the one plan that compiled a new specialization.
+  std::vector<Diagnostic> warnings;
+  /// The kernel's `def`, for errors about the launch.
+  std::shared_ptr<const Location> location;
+};
+
+/// The exception for a record whose `site` is not zero. `dimensions` is the number of global sizes
+/// in Plan::geometry.
+KernelError make_kernel_error(const Variant& variant, const FaultRecord& record, int dimensions);
+
+}  // namespace clyth

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace clyth {
+
+enum class Scalar : std::uint8_t {
+  Bool,
+  Int8,
+  UInt8,
+  Int16,
+  UInt16,
+  Int32,
+  UInt32,
+  Int64,
+  UInt64,
+  Float32,
+  Float64,
+};
+
+constexpr bool is_float(Scalar s) { return s == Scalar::Float32 || s == Scalar::Float64; }
+constexpr bool is_integer(Scalar s) { return s != Scalar::Bool && !is_float(s); }
+constexpr bool is_signed(Scalar s) {
+  return s == Scalar::Int8 || s == Scalar::Int16 || s == Scalar::Int32 || s == Scalar::Int64;
+}
+constexpr bool is_unsigned(Scalar s) { return is_integer(s) && !is_signed(s); }
+
+/// Bytes in memory. A bool takes one.
+int size_of(Scalar scalar);
+/// NumPy's name: "uint8", "float32", "bool_".
+std::string_view name_of(Scalar scalar);
+/// OpenCL C's name: "uchar", "float", "bool".
+std::string_view opencl_name(Scalar scalar);
+
+/// The type of an array's elements: a scalar, or a vector of 2, 3, 4, 8 or 16 of them.
+struct DType {
+  Scalar scalar = Scalar::Float32;
+  int lanes = 1;
+
+  /// Bytes in an array. Three-lane vectors are packed: a float3 takes 12.
+  [[nodiscard]] int size() const { return size_of(scalar) * lanes; }
+  /// The name in kernels: "float32", "float4".
+  [[nodiscard]] std::string name() const;
+  bool operator==(const DType&) const = default;
+};
+
+/// One number, as NumPy's `float32(0.5)` or, when `weak`, as Python's own `bool`, `int` or `float`.
+struct Number {
+  Scalar scalar = Scalar::Int64;
+  bool weak = false;
+  std::int64_t integer = 0;  ///< Of a bool or an integer. A uint64 keeps its bits here.
+  double real = 0;           ///< Of a float.
+
+  static Number python_bool(bool value) { return {Scalar::Bool, true, value ? 1 : 0, 0}; }
+  static Number python_int(std::int64_t value) { return {Scalar::Int64, true, value, 0}; }
+  static Number python_float(double value) { return {Scalar::Float64, true, 0, value}; }
+
+  /// Reads `size_of(scalar)` bytes, which need not be aligned.
+  static Number load(Scalar scalar, const void* bytes);
+  /// Writes `size_of(scalar)` bytes.
+  void store(void* bytes) const;
+  /// As Python prints it: "True", "-3", "0.1", "1e+30", "inf".
+  [[nodiscard]] std::string str() const;
+
+  /// Compares bits: NaN equals itself, and 0.0 differs from -0.0.
+  bool operator==(const Number& other) const;
+};
+
+}  // namespace clyth
