@@ -1,0 +1,18 @@
+// All of clyth: the compiler and the runtime.
+//
+//   clyth::Queue queue;
+//   clyth::Kernel saxpy(queue, clyth::Module::from_file("saxpy.py").kernel("saxpy"));
+//   clyth::Array x = clyth::to_device(queue, xs), y = clyth::to_device(queue, ys);
+//   saxpy(y, x, 2.0F);
+//   std::vector<float> result = y.get<float>();
+#pragma once
+
+#include "clyth/argument.hpp"
+#include "clyth/array.hpp"
+#include "clyth/buffer.hpp"
+#include "clyth/compiler.hpp"
+#include "clyth/device.hpp"
+#include "clyth/event.hpp"
+#include "clyth/kernel.hpp"
+#include "clyth/opencl.hpp"
+#include "clyth/queue.hpp"

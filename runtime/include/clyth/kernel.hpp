@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "clyth/argument.hpp"
+#include "clyth/compiler.hpp"
+#include "clyth/event.hpp"
+#include "clyth/queue.hpp"
+
+namespace clyth {
+
+/// A launch that has been started.
+struct Launch {
+  Event event;
+  /// What was run: its sizes, its variant, and which arguments it reads and writes.
+  Plan plan;
+};
+
+/// A kernel on a queue. It is cheap to make and to copy, since compiled code is kept with the
+/// definition and the context, and it may be called from several threads.
+///
+/// A call compiles what it must and returns without waiting for the device. It throws
+/// CompileError, ArgumentError or DeviceError before anything runs. What the kernel raises comes
+/// later, as a KernelError from Event::wait, Queue::finish or a read.
+class Kernel {
+ public:
+  Kernel(Queue queue, KernelDefinition definition)
+      : queue_(std::move(queue)), definition_(std::move(definition)) {}
+
+  template <std::convertible_to<Argument>... Args>
+  Event operator()(Args&&... arguments) const {
+    return launch(pack(std::forward<Args>(arguments)...)).event;
+  }
+
+  /// This kernel with sizes for its calls: `kernel.with({.global = {n}, .local = {256}})(a, b)`.
+  [[nodiscard]] Kernel with(Geometry geometry) const {
+    Kernel kernel = *this;
+    kernel.geometry_ = std::move(geometry);
+    return kernel;
+  }
+
+  /// The OpenCL C that this call would run. Empty when the global size is zero.
+  template <std::convertible_to<Argument>... Args>
+  [[nodiscard]] std::string source(Args&&... arguments) const {
+    const Plan planned = plan(pack(std::forward<Args>(arguments)...));
+    return planned.variant ? planned.variant->source : std::string();
+  }
+
+  /// A call whose arguments are known only at run time. It starts after the events in `after`.
+  Launch launch(std::span<const Argument> arguments,  // NOLINT(modernize-use-nodiscard)
+                std::span<const Event> after = {}) const;
+  /// What `launch` would do. The driver builds and runs nothing.
+  [[nodiscard]] Plan plan(std::span<const Argument> arguments) const;
+
+  [[nodiscard]] const Queue& queue() const { return queue_; }
+  [[nodiscard]] const KernelDefinition& definition() const { return definition_; }
+
+ private:
+  template <class... Args>
+  static std::array<Argument, sizeof...(Args)> pack(Args&&... arguments) {
+    return {Argument(std::forward<Args>(arguments))...};
+  }
+
+  Queue queue_;
+  KernelDefinition definition_;
+  Geometry geometry_;
+};
+
+using WarningHandler = std::function<void(const Diagnostic&)>;
+
+/// Sets where the process's warnings go, and returns the previous handler. An empty one stands for
+/// the default, which prints to standard error. It is called on the thread that calls the kernel,
+/// before the launch, so throwing from it stops the launch.
+WarningHandler set_warning_handler(WarningHandler handler);
+
+}  // namespace clyth
