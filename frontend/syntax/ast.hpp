@@ -157,8 +157,11 @@ struct Singleton : Is<Expr, Kind::Singleton> { SingletonValue value; };
 /// `digits` has no prefix and no underscores, and may be of any length.
 struct Integer : Is<Expr, Kind::Integer> { std::string_view digits; int base; };
 struct Float : Is<Expr, Kind::Float> { double value; bool imaginary; };
-/// `value` has its escapes decoded, and adjacent literals joined.
-struct String : Is<Expr, Kind::String> { std::string_view value; bool is_bytes; };
+/// `value` has its escapes decoded, and adjacent literals joined. The exception is a `\N{name}` that
+/// is not among the common ones: it stays as written, and such a value must not be used.
+struct String : Is<Expr, Kind::String> {
+  std::string_view value; bool is_bytes; bool has_u_prefix; bool has_unknown_character;
+};
 struct Attribute : Is<Expr, Kind::Attribute> { const Expr* value; Identifier attr; ir::Span attr_span; };
 struct Subscript : Is<Expr, Kind::Subscript> { const Expr* value; const Expr* slice; };
 struct Starred : Is<Expr, Kind::Starred> { const Expr* value; };

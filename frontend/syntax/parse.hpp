@@ -9,6 +9,11 @@
 
 namespace clyth::ast {
 
+/// decode_source refuses a larger file.
+inline constexpr std::size_t kMaxSourceBytes = std::size_t{16} << 20U;
+/// No tree is deeper, even one with errors, so a walk may recurse.
+inline constexpr int kMaxTreeDepth = 1000;
+
 /// A parsed file, and the memory of its nodes.
 struct Tree {
   std::shared_ptr<const ir::SourceFile> source;
@@ -27,7 +32,8 @@ std::shared_ptr<const Tree> parse_module(std::shared_ptr<const ir::SourceFile> s
 /// Parses as `eval` does. Without errors, the body is one ExprStmt.
 std::shared_ptr<const Tree> parse_expression(std::shared_ptr<const ir::SourceFile> source);
 
-/// The tree as `ast.dump(tree, indent=1)` shows it in Python 3.13.
-std::string dump(const Tree& tree);
+/// The tree as `ast.dump(tree, indent=1)` shows it in Python 3.13. With `spans`, as it does
+/// with `include_attributes=True`.
+std::string dump(const Tree& tree, bool spans = false);
 
 }  // namespace clyth::ast
