@@ -14,19 +14,19 @@
 namespace clyth::ir {
 
 enum class BuiltinEffect : std::uint8_t {
-  None,        ///< A function of its arguments.
-  GlobalQuery, ///< get_global_id, get_global_size, get_global_offset, get_work_dim.
-  GroupQuery,  ///< get_local_id, get_local_size, get_group_id, get_num_groups.
+  None,         ///< A function of its arguments.
+  GlobalQuery,  ///< get_global_id, get_global_size, get_global_offset, get_work_dim.
+  GroupQuery,   ///< get_local_id, get_local_size, get_group_id, get_num_groups.
   Barrier,
   Fence,
-  Atomic,      ///< Reads and writes the array element that is its first operand.
+  Atomic,  ///< Reads and writes the array element that is its first operand.
 };
 
 struct Builtin {
   /// As in OpenCL C and in `clyth.runtime`.
   std::string_view name;
   /// The overloads in the specification's notation, separated by ';', as in
-  /// "gentypef(gentypef, gentypef); gentypef(gentypef, float)".
+  /// "gentype(gentype, gentype); gentype(gentype, sgentype)". overloads.cpp defines the terms.
   std::string_view signatures;
   BuiltinEffect effect = BuiltinEffect::None;
   /// The heading that it stands under in the reference.
@@ -57,7 +57,8 @@ const std::vector<Overload>& overloads_of(const Builtin& builtin);
 ///
 /// Arguments that share a `gentype` promote as in NumPy 2, with weak ones yielding to sized ones
 /// and scalars spreading over vectors. An integer where only floats are taken becomes `real`, as
-/// do weak floats on their own, unless the function exists for float32 alone. Vectors never convert.
+/// do weak floats on their own, unless the function exists for float32 alone. Vectors never
+/// convert.
 const Overload* match_overload(const Builtin& builtin, std::span<const ArgumentType> arguments,
                                Scalar real);
 
@@ -73,7 +74,8 @@ inline constexpr std::int64_t kLocalFence = 1;
 inline constexpr std::int64_t kGlobalFence = 2;
 
 /// Whether generated code may not use this name: a keyword, type, built-in or macro of OpenCL C or
-/// C99, or of a known implementation's headers.
+/// C99, or of a known implementation's headers. Appending an underscore frees any name that does
+/// not start with one.
 bool is_reserved_name(std::string_view name);
 
 }  // namespace clyth::ir
