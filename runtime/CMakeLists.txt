@@ -1,0 +1,16 @@
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+
+clyth_add_layer(
+  array.cpp
+  buffer.cpp
+  device.cpp
+  errors.cpp
+  event.cpp
+  faults.cpp
+  kernel.cpp
+  opencl.cpp
+  programs.cpp
+  queue.cpp
+  stream.cpp)
+target_link_libraries(clyth_runtime PUBLIC clyth_driver OpenCL::OpenCL PRIVATE Threads::Threads)

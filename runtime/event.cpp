@@ -1,0 +1,50 @@
+#include "clyth/event.hpp"
+
+#include "runtime/calls.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/stream.hpp"
+
+namespace clyth {
+
+Event Event::wrap(cl_event event) {
+  runtime::require_unforked();
+  if (event == nullptr) runtime::refuse("ValueError", "the cl_event is null");
+  Event wrapped;
+  wrapped.event_ = Handle<cl_event>::share(event);
+  return wrapped;
+}
+
+void Event::wait() const {
+  if (!event_) return;
+  runtime::require_unforked();
+  cl_event raw = handle();
+  runtime::check(clWaitForEvents(1, &raw), "complete a command");
+  if (stream_) stream_->raise_after_event(*this);
+}
+
+bool Event::done() const {
+  if (!event_) return true;
+  runtime::require_unforked();
+  // A command that failed has a negative status.
+  return runtime::query<cl_int>(clGetEventInfo, handle(), CL_EVENT_COMMAND_EXECUTION_STATUS) <=
+         CL_COMPLETE;
+}
+
+std::chrono::nanoseconds Event::duration() const {
+  if (!event_) return {};
+  wait();
+  const auto time = [&](cl_profiling_info name) {
+    cl_ulong nanoseconds = 0;
+    const cl_int status =
+        clGetEventProfilingInfo(handle(), name, sizeof nanoseconds, &nanoseconds, nullptr);
+    if (status == CL_PROFILING_INFO_NOT_AVAILABLE) {
+      throw DeviceError("this event has no duration: its queue was made without profiling", status);
+    }
+    runtime::check(status, "time a command");
+    return nanoseconds;
+  };
+  return std::chrono::nanoseconds(time(CL_PROFILING_COMMAND_END) -
+                                  time(CL_PROFILING_COMMAND_START));
+}
+
+}  // namespace clyth

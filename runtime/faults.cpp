@@ -1,0 +1,138 @@
+#include "runtime/faults.hpp"
+
+#include <algorithm>
+
+#include "runtime/calls.hpp"
+
+namespace clyth::runtime {
+namespace {
+
+/// Lives as long as the calling thread. Unlike a thread id, it is never reused.
+const std::shared_ptr<const void>& this_thread() {
+  thread_local const std::shared_ptr<const void> token = std::make_shared<char>();
+  return token;
+}
+
+bool same_thread(const Check& a, const Check& b) { return a.thread.lock() == b.thread.lock(); }
+
+bool faulted(const Check& check) { return !check.record && check.fault.site != 0; }
+bool settled(const Check& check) { return !check.record && check.fault.site == 0; }
+
+}  // namespace
+
+bool Check::is_callers() const {
+  const auto owner = thread.lock();
+  return owner == nullptr || owner == this_thread();
+}
+
+std::shared_ptr<Check> FaultLedger::open() {
+  auto opened = std::make_shared<Check>();
+  opened->thread = this_thread();
+  {
+    const std::lock_guard lock(mutex_);
+    if (!pool_.empty()) {
+      opened->record = std::move(pool_.back());
+      pool_.pop_back();
+      return opened;
+    }
+  }
+  FaultRecord zeros;
+  cl_int status = CL_SUCCESS;
+  opened->record = Handle<cl_mem>::adopt(clCreateBuffer(
+      context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, &zeros, &status));
+  check(status, "allocate a kernel's error record");
+  return opened;
+}
+
+void FaultLedger::add(std::shared_ptr<Check> check) {
+  const std::lock_guard lock(mutex_);
+  pending_.push_back(std::move(check));
+  size_ = pending_.size();
+}
+
+template <class Predicate>
+void FaultLedger::forget(Predicate predicate) {
+  std::erase_if(pending_, [&](const auto& check) { return settled(*check) || predicate(*check); });
+  size_ = pending_.size();
+}
+
+void FaultLedger::raise(const Filter& covers, const std::shared_ptr<Check>& last) {
+  Checks checks = wait_for(covers);
+  if (last && std::ranges::find(checks, last) == checks.end()) checks.push_back(last);
+
+  const std::lock_guard lock(mutex_);
+  read_records(checks);
+  const auto found = std::ranges::find_if(checks, [](const auto& c) { return faulted(*c); });
+  if (found == checks.end()) return forget([](const Check&) { return false; });
+
+  Check& first = **found;
+  const FaultRecord fault = std::exchange(first.fault, {});
+  forget([&](const Check& c) { return faulted(c) && same_thread(c, first) && covers(c); });
+  throw make_kernel_error(*first.variant, fault, first.dimensions);
+}
+
+void FaultLedger::compact(const Filter& covers) {
+  const Checks checks = wait_for(covers);
+  const std::lock_guard lock(mutex_);
+  read_records(checks);
+  std::vector<const Check*> kept;
+  forget([&](const Check& c) {
+    if (!faulted(c) || !covers(c)) return false;
+    if (std::ranges::any_of(kept, [&](const Check* k) { return same_thread(*k, c); })) return true;
+    kept.push_back(&c);
+    return false;
+  });
+}
+
+void FaultLedger::bequeath(const Stream* stream) {
+  // Released after the lock, since an heir's destructor comes back here.
+  std::vector<std::shared_ptr<Stream>> heirs;
+  const std::lock_guard lock(mutex_);
+  for (const auto& check : pending_) {
+    if (check->stream != stream || !heirs.emplace_back(check->heir.lock())) continue;
+    check->stream = heirs.back().get();
+    check->position = 0;
+  }
+}
+
+FaultLedger::Checks FaultLedger::wait_for(const Filter& covers) {
+  Checks checks;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& check : pending_) {
+      if (covers(*check)) checks.push_back(check);
+    }
+  }
+  // The status is not needed: a launch that the driver abandoned leaves its record clean, and the
+  // caller's own wait reports it.
+  for (const auto& check : checks) {
+    cl_event event = check->event.get();
+    clWaitForEvents(1, &event);
+  }
+  return checks;
+}
+
+void FaultLedger::read_records(const Checks& checks) {
+  if (std::ranges::none_of(checks, [](const auto& c) { return bool(c->record); })) return;
+
+  cl_int status = CL_SUCCESS;
+  if (!reader_) {
+    reader_ = Handle<cl_command_queue>::adopt(clCreateCommandQueue(context_, device_, 0, &status));
+    check(status, "create a command queue");
+  }
+  for (const auto& c : checks) {
+    if (!c->record || status != CL_SUCCESS) continue;
+    status = clEnqueueReadBuffer(reader_.get(), c->record.get(), CL_FALSE, 0, sizeof c->fault,
+                                 &c->fault, 0, nullptr, nullptr);
+  }
+  // Even after a failure, the reads that did start must end before their memory can go.
+  const cl_int finished = clFinish(reader_.get());
+  check(status != CL_SUCCESS ? status : finished, "read a kernel's error record");
+
+  for (const auto& c : checks) {
+    Handle<cl_mem> record = std::move(c->record);
+    if (record && c->fault.site == 0) pool_.push_back(std::move(record));
+  }
+}
+
+}  // namespace clyth::runtime

@@ -1,0 +1,207 @@
+// The launch path. The compiler's plan decides everything; this describes the call to it and
+// carries the plan out.
+#include "clyth/kernel.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "runtime/calls.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/stream.hpp"
+
+namespace clyth {
+namespace {
+
+using Arguments = std::span<const Argument>;
+
+std::vector<CallArgument> describe(Arguments arguments) {
+  std::vector<CallArgument> described;
+  described.reserve(arguments.size());
+  for (const Argument& argument : arguments) {
+    std::visit(
+        [&]<class T>(const T& value) {
+          if constexpr (std::is_same_v<T, Array>) {
+            described.push_back({argument.keyword, value.layout()});
+          } else {
+            described.push_back({argument.keyword, value});
+          }
+        },
+        argument.value);
+  }
+  return described;
+}
+
+Plan make_plan(const KernelDefinition& definition, Arguments arguments, const Geometry& geometry,
+               const Target& target) {
+  Plan plan = definition.plan(describe(arguments), geometry, target);
+  for (const Diagnostic& warning : plan.warnings) runtime::warn(warning);
+  return plan;
+}
+
+/// The queues other than the kernel's that its arrays belong to.
+std::vector<Queue> other_queues(const Kernel& kernel, Arguments arguments) {
+  std::vector<Queue> others;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const auto* array = std::get_if<Array>(&arguments[i].value);
+    if (array == nullptr || array->buffer().queue() == kernel.queue()) continue;
+    const Queue& queue = array->buffer().queue();
+    if (queue.context() != kernel.queue().context()) {
+      const KernelDefinition& definition = kernel.definition();
+      const std::vector<std::string>& parameters = definition.parameters();
+      std::string name = arguments[i].keyword;
+      if (name.empty()) name = i < parameters.size() ? parameters[i] : std::to_string(i + 1);
+      runtime::refuse("ValueError",
+                      fmt::format("argument '{}' of {}() is in another OpenCL context than the "
+                                  "kernel's queue",
+                                  name, definition.name()),
+                      "make the array with the kernel's queue", definition.location());
+    }
+    if (std::ranges::find(others, queue) == others.end()) others.push_back(queue);
+  }
+  return others;
+}
+
+const Buffer& buffer_of(const Argument& argument) {
+  return std::get<Array>(argument.value).buffer();
+}
+
+std::size_t group_size(const Plan& plan) {
+  std::size_t size = 1;
+  for (int d = 0; d < plan.dimensions; ++d) size *= plan.local[d];
+  return size;
+}
+
+/// Null when the plan has no check left.
+std::shared_ptr<runtime::Check> open_check(runtime::Stream& stream, const Plan& plan,
+                                           Arguments arguments) {
+  if (std::ranges::find(plan.slots, Slot::Kind::Faults, &Slot::kind) == plan.slots.end()) return {};
+  auto check = stream.context().faults().open();
+  check->variant = plan.variant;
+  check->dimensions = static_cast<int>(plan.geometry.global.size());
+  for (const Slot& slot : plan.slots) {
+    if (slot.kind != Slot::Kind::Buffer || !plan.access[slot.argument].writes) continue;
+    const Buffer& buffer = buffer_of(arguments[slot.argument]);
+    check->written.push_back(buffer.handle());
+    runtime::Stream& home = buffer.queue().stream();
+    if (&home != &stream) check->heir = home.weak_from_this();
+  }
+  return check;
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, const Plan& plan, Arguments arguments,
+                    const runtime::Check* check) {
+  const Slot& slot = plan.slots[index];
+  cl_mem memory = nullptr;
+  switch (slot.kind) {
+    case Slot::Kind::Bytes:
+      return clSetKernelArg(kernel, index, slot.size, plan.bytes.data() + slot.start);
+    case Slot::Kind::Local:
+      // OpenCL refuses a size of zero.
+      return clSetKernelArg(kernel, index, std::max<std::size_t>(slot.size, 1), nullptr);
+    case Slot::Kind::Buffer: memory = buffer_of(arguments[slot.argument]).handle(); break;
+    case Slot::Kind::Faults: memory = check->record.get(); break;
+  }
+  return clSetKernelArg(kernel, index, sizeof(cl_mem), &memory);
+}
+
+/// The largest work-group that the driver promises to run. It may well run a larger one, so this
+/// is asked only after it has refused.
+std::size_t promised_group_size(const runtime::Program& program, const Device& device) {
+  std::size_t size = 0;
+  runtime::check(clGetKernelWorkGroupInfo(program.kernel.get(), device.handle(),
+                                          CL_KERNEL_WORK_GROUP_SIZE, sizeof size, &size, nullptr),
+                 "answer a query");
+  return size;
+}
+
+/// Returns if the launch failed for its work-group's size and the compiler may choose another.
+void diagnose(cl_int status, const Kernel& kernel, runtime::Program& program, const Plan& plan,
+              Arguments arguments) {
+  const Device& device = kernel.queue().device();
+  const std::string& name = kernel.definition().name();
+  if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
+      status == CL_OUT_OF_RESOURCES) {
+    const std::size_t group = group_size(plan);
+    const std::size_t promised = promised_group_size(program, device);
+    if (group > promised && plan.chose_local) {
+      program.group_limit = std::max(promised, group / 2);
+      return;
+    }
+    if (group > promised) {
+      runtime::refuse("ValueError",
+                      fmt::format("a work-group of {} is too large for {}(): the limit for this "
+                                  "kernel on {} is {}",
+                                  group, name, device.name(), promised),
+                      "use a smaller local_work_size", kernel.definition().location());
+    }
+  }
+  // A driver may put off allocating a buffer until a kernel first needs it.
+  std::size_t bytes = 0;
+  for (const Slot& slot : plan.slots) {
+    if (slot.kind == Slot::Kind::Buffer) bytes += buffer_of(arguments[slot.argument]).size();
+  }
+  runtime::throw_allocation_status(status, fmt::format("launch {}()", name), bytes, device);
+}
+
+/// Nothing if the plan's work-group is beyond `program.group_limit`.
+std::optional<Event> enqueue(const Kernel& kernel, runtime::Program& program, const Plan& plan,
+                             Arguments arguments, const runtime::WaitList& after) {
+  if (plan.chose_local && group_size(plan) > program.group_limit) return {};
+  runtime::Stream& stream = kernel.queue().stream();
+  std::shared_ptr<runtime::Check> check = open_check(stream, plan, arguments);
+  cl_event event = nullptr;
+  {
+    const std::lock_guard lock(program.mutex);
+    for (cl_uint index = 0; index < plan.slots.size(); ++index) {
+      runtime::check(set_argument(program.kernel.get(), index, plan, arguments, check.get()),
+                     "set a kernel's argument");
+    }
+    const cl_int status = clEnqueueNDRangeKernel(
+        stream.handle(), program.kernel.get(), static_cast<cl_uint>(plan.dimensions),
+        plan.offset.data(), plan.global.data(), plan.local.data(), after.size(), after.data(),
+        &event);
+    if (status != CL_SUCCESS) {
+      diagnose(status, kernel, program, plan, arguments);
+      return {};
+    }
+  }
+  return stream.launched(Handle<cl_event>::adopt(event), std::move(check));
+}
+
+}  // namespace
+
+Plan Kernel::plan(Arguments arguments) const {
+  return make_plan(definition_, arguments, geometry_, queue_.device().info().target);
+}
+
+Launch Kernel::launch(Arguments arguments, std::span<const Event> after) const {
+  runtime::require_unforked();
+  Launch launch{.plan = plan(arguments)};
+  const std::vector<Queue> others = other_queues(*this, arguments);
+  if (!launch.plan.variant) {
+    queue_.wait_for(after);
+    launch.event = queue_.marker();
+    return launch;
+  }
+
+  // A buffer's own queue orders all its uses, so a launch from elsewhere takes a place in it.
+  runtime::WaitList waits = queue_.stream().order(after);
+  for (const Queue& other : others) waits.add(other.marker());
+
+  while (true) {
+    runtime::Program& program = queue_.stream().programs().get(launch.plan.variant);
+    if (auto event = enqueue(*this, program, launch.plan, arguments, waits)) {
+      launch.event = std::move(*event);
+      break;
+    }
+    Target smaller = queue_.device().info().target;
+    smaller.max_group_size = static_cast<std::int64_t>(program.group_limit.load());
+    launch.plan = make_plan(definition_, arguments, geometry_, smaller);
+  }
+  for (const Queue& other : others) other.wait_for({&launch.event, 1});
+  return launch;
+}
+
+}  // namespace clyth

@@ -1,0 +1,105 @@
+#include "runtime/programs.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "clyth/compiler.hpp"
+#include "runtime/calls.hpp"
+
+namespace clyth::runtime {
+namespace {
+
+std::string build_log(cl_program program, cl_device_id device) {
+  std::size_t size = 0;
+  clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
+  std::string log(size, '\0');
+  clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
+  std::erase(log, '\0');
+  return log;
+}
+
+/// The path of a new private file that holds `text`, or nothing.
+std::string save_report(const std::string& text) {
+  const char* folder = std::getenv("TMPDIR");
+  constexpr std::string_view kSuffix = ".txt";
+  std::string path = fmt::format("{}/clyth-error-XXXXXX{}",
+                                 folder != nullptr && *folder != '\0' ? folder : "/tmp", kSuffix);
+  const int file = mkstemps(path.data(), kSuffix.size());
+  if (file < 0) return {};
+  const bool written = write(file, text.data(), text.size()) == std::ssize(text);
+  if (close(file) == 0 && written) return path;
+  unlink(path.c_str());
+  return {};
+}
+
+/// The driver's log is about code that the user did not write, so it goes to a file.
+[[noreturn]] void throw_rejected(const Variant& variant, const Device& device, cl_int status,
+                                 const std::string& log) {
+  const std::string path = save_report(
+      fmt::format("{}\n\n---- clyth {}, {}, {} {}\nOptions: {}\nStatus: {}\n\n{}\n", variant.source,
+                  version(), device.name(), device.info().platform, device.info().driver_version,
+                  variant.build_options, status_name(status), log));
+  throw DeviceError(
+      fmt::format("internal error: the driver of {} rejected the code that clyth generated for "
+                  "'{}'. This is not a fault in your program. {}",
+                  device.name(), variant.kernel_name,
+                  path.empty() ? "The details could not be saved: set TMPDIR to a writable folder"
+                               : "Please report it, with the file " + path),
+      status);
+}
+
+}  // namespace
+
+Program& ProgramCache::get(const std::shared_ptr<const Variant>& variant) {
+  Program& program = find(variant);
+  if (program.built) return program;
+  // Only the program is locked, so a slow build holds up no other kernel.
+  const std::lock_guard lock(program.mutex);
+  if (!program.built) {
+    program.kernel = build(*variant);
+    program.built = true;
+  }
+  return program;
+}
+
+Program& ProgramCache::find(const std::shared_ptr<const Variant>& variant) {
+  const std::lock_guard lock(mutex_);
+  const auto known = by_address_.find(variant.get());
+  if (known != by_address_.end() && !known->second.variant.expired()) return *known->second.program;
+
+  std::erase_if(by_address_, [](const auto& entry) { return entry.second.variant.expired(); });
+  Program& program =
+      by_text_[variant->kernel_name + '\0' + variant->build_options + '\0' + variant->source];
+  by_address_[variant.get()] = {variant, &program};
+  return program;
+}
+
+Handle<cl_kernel> ProgramCache::build(const Variant& variant) const {
+  const char* source = variant.source.data();
+  const std::size_t size = variant.source.size();
+  cl_int status = CL_SUCCESS;
+  const auto program =
+      Handle<cl_program>::adopt(clCreateProgramWithSource(context_, 1, &source, &size, &status));
+  check(status, "create a program");
+
+  // Without -w, some drivers print a count of their warnings to standard error.
+  const std::string options = "-w " + variant.build_options;
+  cl_device_id device = device_.handle();
+  Handle<cl_kernel> kernel;
+  status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+  if (status == CL_SUCCESS) {
+    kernel = Handle<cl_kernel>::adopt(
+        clCreateKernel(program.get(), variant.kernel_name.c_str(), &status));
+  }
+  if (status == CL_OUT_OF_HOST_MEMORY || status == CL_COMPILER_NOT_AVAILABLE) {
+    throw_status(status, "build a program");
+  }
+  if (status != CL_SUCCESS) {
+    throw_rejected(variant, device_, status, build_log(program.get(), device));
+  }
+  return kernel;
+}
+
+}  // namespace clyth::runtime

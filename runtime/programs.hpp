@@ -1,0 +1,51 @@
+// OpenCL C that the driver has built, kept for the life of a context.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+#include "clyth/device.hpp"
+#include "clyth/plan.hpp"
+
+namespace clyth::runtime {
+
+struct Program {
+  /// Held from the first clSetKernelArg to the enqueue, since arguments belong to the cl_kernel.
+  std::mutex mutex;
+  Handle<cl_kernel> kernel;
+  /// Lowered when the driver turns down a work-group size.
+  std::atomic<std::size_t> group_limit = std::numeric_limits<std::size_t>::max();
+  std::atomic<bool> built = false;
+};
+
+/// The programs of one device in one context. Thread-safe.
+class ProgramCache {
+ public:
+  ProgramCache(cl_context context, Device device) : context_(context), device_(std::move(device)) {}
+
+  /// Builds the variant unless the same source and options have been built. Throws DeviceError.
+  Program& get(const std::shared_ptr<const Variant>& variant);
+
+ private:
+  struct Shortcut {
+    std::weak_ptr<const Variant> variant;  ///< Expired when the address may be another's.
+    Program* program = nullptr;
+  };
+
+  Program& find(const std::shared_ptr<const Variant>& variant);
+  [[nodiscard]] Handle<cl_kernel> build(const Variant& variant) const;
+
+  cl_context context_;
+  Device device_;
+  std::mutex mutex_;
+  std::unordered_map<std::string, Program> by_text_;
+  /// Spares a repeated launch from hashing its source.
+  std::unordered_map<const Variant*, Shortcut> by_address_;
+};
+
+}  // namespace clyth::runtime
