@@ -1,0 +1,96 @@
+// What a GPU's driver does and a CPU's never will: turn down a group that the device could run,
+// or run out of memory at the launch. The two OpenCL functions here stand in front of the real
+// ones for this whole executable, and change nothing unless a test asks.
+#include <dlfcn.h>
+
+#include "support.hpp"
+
+namespace {
+
+struct Limits {
+  std::size_t real = 0;      ///< The largest group that launches, or zero for no limit.
+  std::size_t promised = 0;  ///< CL_KERNEL_WORK_GROUP_SIZE
+  cl_int failure = CL_SUCCESS;
+  int refusals = 0;
+} limits;
+
+template <class Function>
+Function* next(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t* offset, const size_t* global, const size_t* local,
+                              cl_uint count, const cl_event* after, cl_event* event) {
+  static auto* const real = next<decltype(clEnqueueNDRangeKernel)>("clEnqueueNDRangeKernel");
+  if (limits.failure != CL_SUCCESS) return limits.failure;
+  if (limits.real != 0 &&
+      std::accumulate(local, local + dimensions, size_t{1}, std::multiplies()) > limits.real) {
+    ++limits.refusals;
+    return CL_OUT_OF_RESOURCES;
+  }
+  return real(queue, kernel, dimensions, offset, global, local, count, after, event);
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info name, size_t size, void* value,
+                                size_t* written) {
+  static auto* const real = next<decltype(clGetKernelWorkGroupInfo)>("clGetKernelWorkGroupInfo");
+  const cl_int status = real(kernel, device, name, size, value, written);
+  if (limits.promised != 0 && name == CL_KERNEL_WORK_GROUP_SIZE) {
+    *static_cast<size_t*>(value) = limits.promised;
+  }
+  return status;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+namespace clyth::test {
+namespace {
+
+class DriverLimits : public testing::Test {
+ protected:
+  void TearDown() override { limits = {}; }
+
+  /// The runtime remembers a refusal for as long as the context lives.
+  Queue own{queue().device()};
+};
+
+TEST_F(DriverLimits, TheCompilersGroupShrinksUntilItLaunches) {
+  const Kernel add = kernel(kAdd, own);
+  const Array a = zeros({1 << 16}, own);
+  limits = {.real = 2, .promised = 2};
+  add(a, 1);
+  const int refusals = limits.refusals;
+  EXPECT_GT(refusals, 0);
+  add(a, 1);
+  EXPECT_EQ(limits.refusals, refusals);
+  EXPECT_EQ(a.get<std::int32_t>(), Ints(1 << 16, 2));
+}
+
+TEST_F(DriverLimits, TheUsersGroupIsTriedAndThenRefusedWithTheLimit) {
+  const Kernel sizes = kernel(R"(
+@clyth.kernel
+def sizes(a):
+    a[clrt.get_global_id(0)] = clrt.get_local_size(0)
+)",
+                              own);
+  const Array a = zeros({128}, own);
+  limits = {.real = 64, .promised = 48};
+  sizes.with({.local = {64}})(a);
+  const auto error = thrown<ArgumentError>([&] { sizes.with({.local = {128}})(a); });
+  EXPECT_TRUE(has(error.diagnostic().message, "128"));
+  EXPECT_TRUE(has(error.diagnostic().message, "48"));
+  EXPECT_EQ(a.get<std::int32_t>(), Ints(128, 64));
+}
+
+TEST_F(DriverLimits, ALateAllocationFailureGivesTheSize) {
+  const Array a = zeros({1000}, own);
+  limits.failure = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  EXPECT_EQ(thrown<MemoryError>([&] { kernel(kAdd, own)(a, 1); }).bytes(), 4000U);
+}
+
+}  // namespace
+}  // namespace clyth::test
