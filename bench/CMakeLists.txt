@@ -1,0 +1,16 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(clyth-bench
+  device_time.cpp
+  harness.cpp
+  main.cpp
+  translation_time.cpp
+  workloads.cpp)
+clyth_configure(clyth-bench)
+target_link_libraries(clyth-bench PRIVATE clyth::runtime CLI11::CLI11)
+target_compile_definitions(clyth-bench PRIVATE
+  BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}" CLYTHC="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/clythc")
+add_dependencies(clyth-bench clythc)
+
+# Compares the outputs with the baseline's. No time is judged.
+add_test(NAME bench.outputs COMMAND clyth-bench --sizes tiny --repetitions 1)

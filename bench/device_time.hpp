@@ -1,0 +1,27 @@
+// Times each workload against its baseline, on the device.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "workloads.hpp"
+
+namespace clyth::bench {
+
+struct Settings {
+  std::string device;
+  std::optional<Sizes> sizes;  ///< The default goes by the kind of device.
+  int repetitions = 21;
+  bool unchecked = false;
+  bool print_source = false;
+  /// OpenCL C to run in the place of the generated code, and its sizes if they differ too.
+  std::string replacement;
+  Shape replacement_global;
+  Shape replacement_local;
+};
+
+/// Prints the table. False if a workload failed or gave the wrong output.
+bool report_device_time(std::span<const Workload> chosen, const Settings& settings);
+
+}  // namespace clyth::bench

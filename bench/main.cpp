@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <map>
+
+#include "device_time.hpp"
+#include "translation_time.hpp"
+
+namespace clyth::bench {
+namespace {
+
+int run(int argc, char** argv) {
+  std::vector<std::string> known;
+  for (const Workload& workload : workloads()) known.push_back(workload.name);
+  const std::map<std::string, Sizes> size_names{
+      {"gpu", Sizes::Gpu}, {"cpu", Sizes::Cpu}, {"tiny", Sizes::Tiny}};
+
+  Settings settings;
+  std::vector<std::string> names;
+  std::string sizes;
+  std::string only;
+  CLI::App app("Times the kernels of kernels.py against the hand-written ones of baseline.cl.");
+  app.add_option("workloads", names, "The default is all of them")->check(CLI::IsMember(known));
+  app.add_option("--device", settings.device, "gpu, cpu, an index or part of a name");
+  app.add_option("--sizes", sizes, "The default goes by the device. Tiny sizes are odd")
+      ->check(CLI::IsMember({"gpu", "cpu", "tiny"}));
+  app.add_option("-r,--repetitions", settings.repetitions, "Timed runs of each side")
+      ->check(CLI::Range(1, 10000));
+  app.add_option("--only", only, "Print just one of the two tables")
+      ->check(CLI::IsMember({"device", "translation"}));
+  app.add_flag("--unchecked", settings.unchecked, "Compile with checked=False");
+  app.add_flag("--source", settings.print_source,
+               "Print the generated code, with the device's table on standard error");
+  auto* replace = app.add_option("--replace", settings.replacement,
+                                 "Run this edited copy of one workload's generated code")
+                      ->check(CLI::ExistingFile);
+  const auto add_size = [&](const char* name, Shape& shape, const char* help) {
+    app.add_option(name, shape, help)->delimiter(',')->expected(1, 3)->needs(replace);
+  };
+  add_size("--global", settings.replacement_global, "The replacement's global size: N,M");
+  add_size("--local", settings.replacement_local, "The replacement's local size: N,M");
+  try {
+    app.parse(argc, argv);
+    if (!settings.replacement.empty() && names.size() != 1) {
+      throw CLI::ValidationError("--replace", "name exactly one workload");
+    }
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (!sizes.empty()) settings.sizes = size_names.at(sizes);
+  if (settings.print_source || !settings.replacement.empty()) only = "device";
+
+  std::vector<Workload> chosen;
+  for (const Workload& workload : workloads()) {
+    if (names.empty() || std::ranges::count(names, workload.name) > 0) chosen.push_back(workload);
+  }
+  const bool translated = only == "device" || report_translation_time(chosen, settings.repetitions);
+  const bool ran = only == "translation" || report_device_time(chosen, settings);
+  return translated && ran ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace clyth::bench
+
+int main(int argc, char** argv) {
+  try {
+    return clyth::bench::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "clyth-bench: %s\n", error.what());
+    return 1;
+  }
+}

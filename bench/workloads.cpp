@@ -1,0 +1,108 @@
+#include "workloads.hpp"
+
+#include <random>
+
+namespace clyth::bench {
+namespace {
+
+template <class T>
+Array zeros(const Harness& harness, Shape shape) {
+  return Array::zeros(harness.queue(), dtype_of<T>, std::move(shape));
+}
+
+std::int32_t narrow(std::int64_t n) { return static_cast<std::int32_t>(n); }
+
+Problem saxpy(Harness& harness, std::int64_t n, Sizes) {
+  const Array x = harness.floats({n}, -1, 1);
+  return {harness.floats({n}, -1, 1), {x, weak(1.5)}, {x, 1.5F}, {n}};
+}
+
+Problem jacobi(Harness& harness, std::int64_t n, Sizes) {
+  const Array u = harness.floats({n, n}, -1, 1);
+  return {zeros<float>(harness, {n, n}), {u}, {u, narrow(n), narrow(n)}, {n, n}};
+}
+
+Problem mandelbrot(Harness& harness, std::int64_t n, Sizes) {
+  Problem problem{zeros<std::int32_t>(harness, {n, n}), {weak(200)}, {narrow(n), 200}, {n, n}};
+  // Either side may fuse a multiply and an add, which changes the count at the set's very edge.
+  problem.tolerance.outliers = 1e-4;
+  return problem;
+}
+
+Problem matmul(Harness& harness, std::int64_t n, Sizes) {
+  const Array a = harness.floats({n, n}, -1, 1);
+  const Array b = harness.floats({n, n}, -1, 1);
+  Problem problem{zeros<float>(harness, {n, n}), {a, b}, {a, b, narrow(n)}, {n, n}, {16, 16}};
+  problem.tolerance.absolute = 1e-6F * static_cast<float>(n);
+  return problem;
+}
+
+Problem nbody(Harness& harness, std::int64_t n, Sizes) {
+  const Array bodies = harness.floats({n, 4}, 0, 1);
+  Problem problem{zeros<float>(harness, {n, 4}), {bodies}, {bodies, narrow(n)}, {n}};
+  // A force is a sum of n terms of about one, which partly cancel.
+  problem.tolerance = {.absolute = 2e-5F * static_cast<float>(n), .relative = 1e-4F};
+  return problem;
+}
+
+Problem histogram(Harness& harness, std::int64_t n, Sizes sizes) {
+  const std::int64_t groups = sizes == Sizes::Gpu ? 1056 : sizes == Sizes::Cpu ? 8 : 3;
+  const Array data = harness.bytes({n}, 256);
+  const Shape global{groups * 256};
+  return {zeros<std::int32_t>(harness, {256}), {data}, {data, narrow(n)}, global, {256}, {global}};
+}
+
+Problem spmv(Harness& harness, std::int64_t n, Sizes) {
+  std::minstd_rand random;
+  std::vector<std::int32_t> offsets(n + 1);
+  for (std::int64_t row = 0; row < n; ++row) {
+    offsets[row + 1] = offsets[row] + 4 + static_cast<std::int32_t>(random() % 9);
+  }
+  const Array starts = to_device(harness.queue(), offsets);
+  const std::vector<Argument> inputs{starts, harness.banded_columns(starts, offsets.back(), 500),
+                                     harness.floats({offsets.back()}, -1, 1),
+                                     harness.floats({n}, -1, 1)};
+  // The size is given because the first array that the id indexes, `starts`, is one too long.
+  return {zeros<float>(harness, {n}), inputs, inputs, {n}, {}, {.global = {n}}};
+}
+
+Problem life(Harness& harness, std::int64_t n, Sizes) {
+  const Array board = harness.bytes({n, n}, 2);
+  return {zeros<std::uint8_t>(harness, {n, n}), {board}, {board, narrow(n), narrow(n)}, {n, n}};
+}
+
+Problem black_scholes(Harness& harness, std::int64_t n, Sizes) {
+  const std::vector<Argument> inputs{harness.floats({n}, 5, 30), harness.floats({n}, 1, 100),
+                                     harness.floats({n}, 0.25F, 10), 0.02F, 0.3F};
+  Problem problem{zeros<float>(harness, {n}), inputs, inputs, {n}};
+  problem.tolerance.absolute = 2e-4F;
+  return problem;
+}
+
+}  // namespace
+
+std::span<const Workload> workloads() {
+  static const std::vector<Workload> all{
+      {"saxpy", {1 << 28, 1 << 24, 10007}, {"y=float32[:]", "x=float32[:]", "a=float"}, saxpy},
+      {"jacobi", {16384, 2048, 131}, {"out=float32[:, :]", "u=float32[:, :]"}, jacobi},
+      {"mandelbrot", {4096, 512, 131}, {"image=int32[:, :]", "iterations=int"}, mandelbrot},
+      {"matmul",
+       {4096, 512, 48},
+       {"c=float32[:, :]", "a=float32[:, :]", "b=float32[:, :]"},
+       matmul},
+      {"nbody", {65536, 4096, 263}, {}, nbody},
+      {"histogram", {1 << 28, 1 << 24, 10007}, {"counts=int32[:]", "data=uint8[:]"}, histogram},
+      {"spmv",
+       {1 << 23, 1 << 19, 1531},
+       {"y=float32[:]", "starts=int32[:]", "columns=int32[:]", "values=float32[:]", "x=float32[:]"},
+       spmv},
+      {"life", {16384, 2048, 131}, {"out=uint8[:, :]", "board=uint8[:, :]"}, life},
+      {"black_scholes",
+       {1 << 26, 1 << 22, 10007},
+       {"price=float32[:]", "spot=float32[:]", "strike=float32[:]", "years=float32[:]"},
+       black_scholes},
+  };
+  return all;
+}
+
+}  // namespace clyth::bench
