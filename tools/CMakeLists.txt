@@ -1,0 +1,28 @@
+clyth_add_layer(
+  formats/array_text.cpp
+  formats/files.cpp
+  formats/host_array.cpp
+  formats/npy.cpp
+  formats/png.cpp)
+target_link_libraries(clyth_tools PUBLIC clyth_ir)
+
+find_package(ZLIB)
+if(ZLIB_FOUND)
+  target_link_libraries(clyth_tools PRIVATE ZLIB::ZLIB)
+  set_property(SOURCE formats/png.cpp PROPERTY COMPILE_DEFINITIONS CLYTH_HAVE_ZLIB)
+endif()
+
+find_package(CLI11 REQUIRED)
+add_executable(clythc
+  clythc/check.cpp
+  clythc/command_line.cpp
+  clythc/devices.cpp
+  clythc/kernels.cpp
+  clythc/main.cpp
+  clythc/run.cpp
+  clythc/translate.cpp)
+clyth_configure(clythc)
+target_link_libraries(clythc PRIVATE clyth_tools clyth_runtime clyth_driver CLI11::CLI11)
+install(TARGETS clythc)
+
+add_subdirectory(validator)

@@ -1,0 +1,13 @@
+// The commands of clythc. Each returns the exit status, or throws.
+#pragma once
+
+#include "tools/clythc/request.hpp"
+
+namespace clyth::tools {
+
+int translate_command(const Request& request);
+int run_command(const Request& request);
+int check_command(const Request& request);
+int devices_command();
+
+}  // namespace clyth::tools

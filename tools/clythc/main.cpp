@@ -1,0 +1,66 @@
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <new>
+
+#include "tools/clythc/commands.hpp"
+#include "tools/clythc/kernels.hpp"
+#include "tools/formats/files.hpp"
+
+namespace clyth::tools {
+namespace {
+
+int perform(const Request& request) {
+  switch (request.command) {
+    case Command::Help: print(request.help); break;
+    case Command::Translate: return translate_command(request);
+    case Command::Run: return run_command(request);
+    case Command::Check: return check_command(request);
+    case Command::Devices: return devices_command();
+  }
+  return kSuccess;
+}
+
+void report(Diagnostic diagnostic, const std::string& exception = {}) {
+  if (!diagnostic.message.starts_with(exception)) diagnostic.message.insert(0, exception + ": ");
+  std::fputs(diagnostic.render().c_str(), stderr);
+}
+
+int perform_and_report(int argc, const char* const* argv) {
+  try {
+    return perform(parse_command_line(argc, argv));
+  } catch (const UsageError& error) {
+    std::fputs(error.what(), stderr);
+    return kWrongCall;
+  } catch (const FileError& error) {
+    std::fputs(error.what(), stderr);
+  } catch (const CompileError& error) {
+    for (const Diagnostic& diagnostic : error.diagnostics()) report(diagnostic);
+  } catch (const ArgumentError& error) {
+    report(error.diagnostic(), error.exception());
+  } catch (const KernelError& error) {
+    report(error.diagnostic(), error.exception());
+  }
+  return kFault;
+}
+
+}  // namespace
+}  // namespace clyth::tools
+
+int main(int argc, char** argv) {
+  // With these ignored the write fails instead, and temporary files are removed.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return clyth::tools::perform_and_report(argc, argv);
+  } catch (const clyth::Error& error) {
+    std::fprintf(stderr, "clythc: error: %s\n", error.what());
+  } catch (const std::bad_alloc&) {
+    std::fputs("clythc: error: out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "clythc: internal error: %s\n", error.what());
+  } catch (...) {
+    std::fputs("clythc: internal error: an unknown exception\n", stderr);
+  }
+  return clyth::tools::kFault;
+}

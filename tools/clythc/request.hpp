@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "clyth/compiler.hpp"
+
+namespace clyth::tools {
+
+constexpr int kSuccess = 0;
+constexpr int kFault = 1;  ///< In the user's program or data.
+constexpr int kWrongCall = 2;
+
+/// The command line is wrong. `what()` is the rendered diagnostic.
+class UsageError : public Error {
+ public:
+  explicit UsageError(std::string message, std::string hint = {})
+      : Error(Diagnostic{
+            .message = std::move(message), .location = {.file = "clythc"}, .hint = std::move(hint)}
+                  .render()) {}
+};
+
+enum class Command : std::uint8_t { Help, Translate, Run, Check, Devices };
+enum class Emit : std::uint8_t { OpenCl, Ast, Ir };
+
+/// NAME=VALUE
+struct Assignment {
+  std::string name;
+  std::string value;
+};
+
+/// What the command line asks for.
+struct Request {
+  Command command = Command::Translate;
+  std::string help;  ///< What Command::Help prints: the help or the version.
+
+  std::string file;
+  std::vector<std::string> kernels;
+  std::vector<Assignment> arguments;
+  Options options;
+
+  // Translate and Check
+  std::vector<Assignment> renames;
+  bool extents = true;
+  std::string output = "-";
+  std::string manifest;
+  Emit emit = Emit::OpenCl;
+  bool fp64 = true;
+
+  // Run
+  Geometry geometry;
+  std::vector<Assignment> saves;
+  std::string device;
+};
+
+/// Throws UsageError.
+Request parse_command_line(int argc, const char* const* argv);
+
+}  // namespace clyth::tools

@@ -1,0 +1,138 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "clyth/kernel.hpp"
+#include "tools/clythc/commands.hpp"
+#include "tools/clythc/kernels.hpp"
+#include "tools/formats/array_text.hpp"
+#include "tools/formats/files.hpp"
+#include "tools/formats/npy.hpp"
+#include "tools/formats/png.hpp"
+
+namespace clyth::tools {
+namespace {
+
+/// One -a, as far as it can be prepared without a device.
+struct Input {
+  std::string name;
+  std::optional<Constant> constant;  ///< Empty for a .npy file.
+  /// The file's array, or the type and shape of `zeros`. Its bytes are dropped once on the device.
+  std::optional<HostArray> array;
+};
+
+Input read_input(const Module& module, const Assignment& argument) {
+  Input input{argument.name};
+  if (is_array_file(argument)) {
+    input.array = decode_npy(read_file(argument.value), argument.value);
+    return input;
+  }
+  input.constant = evaluate(module, argument);
+  if (const auto zeros = input.constant->as_zeros()) {
+    input.array = HostArray{zeros->dtype.scalar, zeros->shape};
+    if (zeros->dtype.lanes > 1) input.array->shape.push_back(zeros->dtype.lanes);
+  }
+  return input;
+}
+
+/// In the order of the kernel's parameters, which is the order that arrays are printed in.
+std::vector<Input> read_inputs(const Module& module, const KernelDefinition& kernel,
+                               const Request& request) {
+  std::vector<Input> inputs;
+  for (const std::string& parameter : kernel.parameters()) {
+    for (const Assignment& argument : request.arguments) {
+      if (argument.name == parameter) inputs.push_back(read_input(module, argument));
+    }
+  }
+  return inputs;
+}
+
+std::size_t position_of(const std::vector<Input>& inputs, const std::string& name) {
+  const auto is_it = [&](const Input& input) { return input.name == name; };
+  return std::find_if(inputs.begin(), inputs.end(), is_it) - inputs.begin();
+}
+
+bool is_picture(const Assignment& save) { return save.value.ends_with(".png"); }
+
+/// Refuses, before the run, whatever could not be saved after it.
+void require_saves(const Request& request, const std::vector<Input>& inputs, const Module& module) {
+  std::vector<std::string> arrays;
+  for (const Input& input : inputs) {
+    if (input.array) arrays.push_back(input.name);
+  }
+  require_known("--save", request.saves, arrays, "there is no array");
+
+  std::vector<std::string> paths;
+  for (const Assignment& save : request.saves) {
+    if (is_picture(save)) {
+      require_picture(*inputs[position_of(inputs, save.name)].array, save.value);
+    } else if (!save.value.ends_with(".npy") && !is_standard_output(save.value)) {
+      throw UsageError(
+          fmt::format("--save {}: cannot tell the format of {}", save.name, save.value),
+          "end the path in .npy or .png");
+    }
+    paths.push_back(save.value);
+  }
+  require_outputs(paths, module.files());
+}
+
+Argument upload(const Queue& queue, Input& input) {
+  if (input.constant) {
+    const auto zeros = input.constant->as_zeros();
+    if (!zeros) return *input.constant;
+    return Array::zeros(queue, zeros->dtype, zeros->shape);
+  }
+  HostArray& host = *input.array;
+  const std::string bytes = std::move(host.bytes);
+  const Buffer buffer(queue, bytes.size());
+  buffer.write(std::as_bytes(std::span(bytes)));
+  return Array(buffer, {host.scalar}, host.shape, host.strides());
+}
+
+HostArray download(const Input& input, const Argument& argument) {
+  const auto& array = std::get<Array>(argument.value);
+  HostArray host = *input.array;
+  host.bytes.resize(array.size_bytes());
+  array.buffer().read(std::as_writable_bytes(std::span(host.bytes)));
+  return host;
+}
+
+}  // namespace
+
+int run_command(const Request& request) {
+  const Module module = Module::from_file(request.file);
+  if (const auto names = module.kernel_names(); request.kernels.empty() && names.size() > 1) {
+    throw UsageError(fmt::format("{} has {} kernels", request.file, names.size()),
+                     fmt::format("choose one with -k: {}", join(names)));
+  }
+  const std::vector<KernelDefinition> kernels = select_kernels(module, request);
+  require_parameters(kernels, request);
+  std::vector<Input> inputs = read_inputs(module, kernels.front(), request);
+  require_saves(request, inputs, module);
+
+  const Queue queue(choose_device(request.device));
+  std::vector<Argument> arguments;
+  arguments.reserve(inputs.size());
+  for (Input& input : inputs) arguments.push_back(keyword(input.name, upload(queue, input)));
+  const Launch launch = Kernel(queue, kernels.front()).with(request.geometry).launch(arguments);
+  queue.finish();
+
+  Outputs outputs;
+  for (const Assignment& save : request.saves) {
+    const std::size_t i = position_of(inputs, save.name);
+    const HostArray array = download(inputs[i], arguments[i]);
+    outputs.add(save.value, is_picture(save) ? encode_png(array, save.value) : encode_npy(array));
+  }
+  outputs.commit();
+
+  for (std::size_t i = 0; request.saves.empty() && i < launch.plan.access.size(); ++i) {
+    if (inputs[i].array && launch.plan.access[i].writes) {
+      print(array_text(inputs[i].name, download(inputs[i], arguments[i])));
+    }
+  }
+  return kSuccess;
+}
+
+}  // namespace clyth::tools
