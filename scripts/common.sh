@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# Set-up that the scripts share. Sourcing this moves to the top of the repository.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+step() {
+  printf '\n== %s (at %d s)\n' "$1" "$SECONDS"
+}
+
+# Installs those of the named Debian or Ubuntu packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. Assuming that it has its own forms of: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+
+  step "Installing ${missing[*]}"
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  # One unreachable source fails the update, and the packages may well come from another.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# Installs what the build needs, and any packages named.
+install_build_tools() {
+  install_packages g++ cmake ninja-build \
+    libfmt-dev libcli11-dev zlib1g-dev libgtest-dev libgmock-dev nlohmann-json3-dev \
+    ocl-icd-opencl-dev pocl-opencl-icd libclang-15-dev libclang-cpp15-dev llvm-15-dev "$@"
+}
+
+# Installs what the tests and linters need, and configures $CLYTH_BUILD_DIR for them.
+prepare_for_tests() {
+  install_build_tools python3 python3-venv clang-format-15 clang-tidy-15 shellcheck
+  if ! cmp -s scripts/requirements.txt .venv/requirements.txt; then
+    step "Setting up .venv"
+    python3 -m venv .venv
+    .venv/bin/pip install --quiet --disable-pip-version-check -r scripts/requirements.txt
+    cp scripts/requirements.txt .venv/requirements.txt
+  fi
+  export PATH="$PWD/.venv/bin:$PATH"
+
+  export CLYTH_BUILD_DIR=${CLYTH_BUILD_DIR:-$PWD/build-test}
+  # With no optimization it builds in half the time, and keeps its assertions.
+  configure "$CLYTH_BUILD_DIR" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-D_GLIBCXX_ASSERTIONS \
+    -DCLYTH_WERROR=ON
+}
+
+# configure FOLDER [OPTION]...: the options apply to a new folder only.
+configure() {
+  if [[ -f $1/CMakeCache.txt ]]; then
+    cmake --log-level=WARNING -S . -B "$1"
+  else
+    cmake --log-level=WARNING -S . -G Ninja -B "$@"
+  fi
+}
