@@ -1,0 +1,1 @@
+# source: examples/double_vectors.py

@@ -1,0 +1,2 @@
+# source: examples/double_vectors.py
+# clythc: --no-extents

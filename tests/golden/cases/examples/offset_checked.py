@@ -1,0 +1,2 @@
+# source: examples/offset.py
+# clythc: --checked

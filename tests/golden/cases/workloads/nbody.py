@@ -1,0 +1,2 @@
+# source: bench/kernels.py
+# clythc: -k nbody
