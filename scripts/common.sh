@@ -42,8 +42,8 @@ install_build_tools() {
     ocl-icd-opencl-dev pocl-opencl-icd libclang-15-dev libclang-cpp15-dev llvm-15-dev "$@"
 }
 
-# Installs what the tests and linters need, and configures $CLYTH_BUILD_DIR for them.
-prepare_for_tests() {
+# Installs what the tests and linters need, and puts it on the PATH.
+install_test_tools() {
   install_build_tools python3 python3-venv clang-format-15 clang-tidy-15 shellcheck
   if ! cmp -s scripts/requirements.txt .venv/requirements.txt; then
     step "Setting up .venv"
@@ -52,7 +52,9 @@ prepare_for_tests() {
     cp scripts/requirements.txt .venv/requirements.txt
   fi
   export PATH="$PWD/.venv/bin:$PATH"
+}
 
+configure_for_tests() {
   export CLYTH_BUILD_DIR=${CLYTH_BUILD_DIR:-$PWD/build-test}
   # With no optimization it builds in half the time, and keeps its assertions.
   configure "$CLYTH_BUILD_DIR" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-D_GLIBCXX_ASSERTIONS \
