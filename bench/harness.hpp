@@ -19,8 +19,8 @@ class PlainProgram {
 
   /// `arguments` are whole buffers and sized numbers. An empty `local` is the driver's choice.
   /// Throws DeviceError.
-  Event run(const std::string& name,  // NOLINT(modernize-use-nodiscard)
-            const std::vector<Argument>& arguments, const Shape& global, const Shape& local) const;
+  Event run(const std::string& name, const std::vector<Argument>& arguments, const Shape& global,
+            const Shape& local) const;
   /// Runs this program in the place of the plan's variant. Faults are not reported.
   [[nodiscard]] Event run(const Plan& plan, const std::vector<Argument>& arguments) const;
 

@@ -22,7 +22,6 @@ inline void check(cl_int status, std::string_view action) {
 template <class T, class Getter, class Object>
 T query(Getter getter, Object object, cl_uint name) {
   T value{};
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): some answers are handles.
   check(getter(object, name, sizeof value, &value, nullptr), "answer a query");
   return value;
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 struct _cl_device_id {
   std::string name;
   cl_device_type type = CL_DEVICE_TYPE_GPU;
@@ -83,7 +83,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
     default: std::memset(value, 0, room); return CL_SUCCESS;
   }
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 namespace clyth {
 namespace {

@@ -16,7 +16,6 @@ namespace clyth {
 struct Argument {
   using Value = std::variant<Number, VectorValue, Array, Shared, Constant>;
 
-  // NOLINTBEGIN(google-explicit-constructor)
   Argument(Array array) : value(std::move(array)) {}
   Argument(Number number) : value(number) {}
   Argument(VectorValue vector) : value(std::move(vector)) {}
@@ -36,7 +35,6 @@ struct Argument {
       std::get<VectorValue>(value).lanes.push_back(Number::load(dtype_of<T>.scalar, &lane));
     }
   }
-  // NOLINTEND(google-explicit-constructor)
 
   Value value;
   std::string keyword;  ///< Empty when positional.

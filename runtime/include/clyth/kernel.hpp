@@ -51,8 +51,7 @@ class Kernel {
   }
 
   /// A call whose arguments are known only at run time. It starts after the events in `after`.
-  Launch launch(std::span<const Argument> arguments,  // NOLINT(modernize-use-nodiscard)
-                std::span<const Event> after = {}) const;
+  Launch launch(std::span<const Argument> arguments, std::span<const Event> after = {}) const;
   /// What `launch` would do. The driver builds and runs nothing.
   [[nodiscard]] Plan plan(std::span<const Argument> arguments) const;
 
