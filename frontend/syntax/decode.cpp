@@ -78,21 +78,23 @@ std::string_view declared_encoding(std::string_view text) {
   return {};
 }
 
-std::string iconv_name(std::string_view encoding) {
+std::string normalized(std::string_view encoding) {
   std::string name;
   for (const char c : encoding) name += c == '_' ? '-' : to_lower(c);
   // Editors add suffixes, as in "utf-8-unix".
   const auto is = [&](std::string_view base) {
     return name.starts_with(base) && (name.size() == base.size() || name[base.size()] == '-');
   };
-  if (is("utf-8") || name == "utf8" || name == "u8" || name == "utf") return "utf-8";
+  if (is("utf-8")) return "utf-8";
   if (is("latin-1") || is("iso-8859-1") || is("iso-latin-1") || name == "latin") return "latin1";
+  // Python's names that iconv lacks.
+  if (name == "u8" || name == "utf") return "utf8";
   if (name == "mac-roman") return "macintosh";
   return name;
 }
 
 std::string transcode(const std::string& name, std::string& bytes, std::string_view encoding) {
-  iconv_t converter = iconv_open("UTF-8", iconv_name(encoding).c_str());
+  iconv_t converter = iconv_open("UTF-8", normalized(encoding).c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
     fail_at(name, bytes, encoding.data() - bytes.data(), encoding.size(),
             fmt::format("unknown encoding '{}'", encoding), kSaveAsUtf8);
@@ -156,11 +158,11 @@ std::shared_ptr<const ir::SourceFile> decode_source(std::string name, std::strin
   unify_line_ends(bytes);
 
   const std::string_view encoding = declared_encoding(bytes);
-  if (!encoding.empty() && iconv_name(encoding) != "utf-8") {
+  if (!encoding.empty() && normalized(encoding) != "utf-8") {
     if (marked) {
       fail_at(name, bytes, encoding.data() - bytes.data(), encoding.size(),
               fmt::format("the file has UTF-8's byte-order mark but declares '{}'", encoding),
-              "remove the coding line");
+              "declare 'utf-8', or remove the coding line");
     }
     bytes = transcode(name, bytes, encoding);
   }

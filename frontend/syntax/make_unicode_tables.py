@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 CODES = range(0x80, sys.maxunicode + 1)
 HANGUL_SYLLABLES = range(0xAC00, 0xD7A4)
-NAMED = [*range(0xA0, 0x100), *range(0x391, 0x3CA), *range(0x2010, 0x2027), *range(0x2190, 0x2195)]
+NAMED = [*range(0x20, 0x100), *range(0x391, 0x3CA), *range(0x2010, 0x2027), *range(0x2190, 0x2195)]
 
 
 def continues_name(char: str) -> bool:

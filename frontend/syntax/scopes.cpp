@@ -378,8 +378,8 @@ Scope analyze_scope(const Node& function) {
     if (local >= 0) {
       if (use.kind == Use::Capture) captured[local] = true;
       if (use.node->kind == Kind::NamedExpr) scope.walrus_targets[local] = true;
-    } else if (use.kind <= Use::GlobalRead && seen.insert(use.name).second) {
-      scope.free.push_back(use.name);
+    } else if (use.kind <= Use::GlobalRead || use.kind == Use::DeclareNonlocal) {
+      if (seen.insert(use.name).second) scope.free.push_back(use.name);
     }
   }
   if (const auto* definition = function.as<FunctionDef>()) {

@@ -13,6 +13,20 @@ bool is_single_target(const Expr& expr) {
   return expr.kind == Kind::Name || expr.kind == Kind::Attribute || expr.kind == Kind::Subscript;
 }
 
+// Whether a target such as `(a).b`, which starts at `begin`, opens with a target in parentheses.
+bool opens_with_enclosed_target(const Expr& target, std::uint32_t begin) {
+  const Expr* part = &target;
+  while (part->span.begin == begin) {
+    switch (part->kind) {
+      case Kind::Attribute: part = part->to<Attribute>().value; break;
+      case Kind::Subscript: part = part->to<Subscript>().value; break;
+      case Kind::Call: part = part->to<Call>().func; break;
+      default: return false;
+    }
+  }
+  return part != &target && is_single_target(*part);
+}
+
 }  // namespace
 
 // statements: statement*
@@ -143,6 +157,9 @@ const Stmt* Parser::annotated_assignment(Offset begin, const Expr* target) {
   }
   if (!is_single_target(*target)) {
     fail(target->span, fmt::format("{} cannot be annotated", describe(*target)));
+  }
+  if (opens_with_enclosed_target(*target, begin)) {
+    fail(target->span, "Python cannot annotate this target", "remove the parentheses");
   }
   advance();
   const bool simple = target->kind == Kind::Name && target->span.begin == begin;
