@@ -19,7 +19,9 @@ constexpr std::string_view kSaveAsUtf8 = "save the file as UTF-8";
 constexpr auto kNowhere = std::string_view::npos;
 
 [[noreturn]] void fail(const std::string& name, std::string message, std::string_view hint = {}) {
-  throw CompileError(Diagnostic{Severity::Error, std::move(message), {name}, std::string(hint)});
+  Diagnostic error = ir::error_at({}, std::move(message), std::string(hint));
+  error.location.file = name;
+  throw CompileError(std::move(error));
 }
 
 [[noreturn]] void fail_at(const std::string& name, const std::string& text, std::size_t offset,

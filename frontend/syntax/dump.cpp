@@ -85,7 +85,7 @@ class Record {
 
   void join_lines() {
     for (auto at = out_.find('\n', start_); at != std::string::npos; at = out_.find('\n', at)) {
-      out_.replace(at, level_ + 1, at == start_ ? "" : " ");
+      out_.erase(at, at == start_ ? level_ + 1 : level_);  // all but one space between fields
     }
   }
 

@@ -4,7 +4,6 @@
 // back edge is therefore live at the head already, and one walk with nothing live on that edge
 // finds the fixed point. A second walk records the statements inside. Only recording walks make a
 // second one, so the work is quadratic in the depth of nesting and not exponential.
-#include <algorithm>
 #include <utility>
 
 #include "frontend/syntax/name_uses.hpp"
@@ -32,8 +31,8 @@ class Liveness {
 
   void block(Body body, LocalSet& live) {
     unite(live, on_raise_);
-    for (auto stmt = body.rbegin(); stmt != body.rend(); ++stmt) {
-      statement(**stmt, live);
+    for (std::size_t i = body.size(); i-- > 0;) {
+      statement(*body[i], live);
       unite(live, on_raise_);
     }
   }
@@ -45,15 +44,15 @@ class Liveness {
   };
 
   void apply_uses(LocalSet& live) {
-    for (auto use = uses_.rbegin(); use != uses_.rend(); ++use) {
-      const int local = scope_.find(use->name);
+    for (; !uses_.empty(); uses_.pop_back()) {
+      const NameUse& use = uses_.back();
+      const int local = scope_.find(use.name);
       if (local < 0) continue;
-      if (use->kind == NameUse::Kind::Read) live[local] = true;
-      if (use->kind == NameUse::Kind::Bind || use->kind == NameUse::Kind::Delete) {
+      if (use.kind == NameUse::Kind::Read) live[local] = true;
+      if (use.kind == NameUse::Kind::Bind || use.kind == NameUse::Kind::Delete) {
         live[local] = false;
       }
     }
-    uses_.clear();
   }
 
   void evaluate(const Node* node, LocalSet& live) {
@@ -172,10 +171,10 @@ class Liveness {
   void with_statement(const With& stmt, LocalSet& live) {
     LocalSet outer = std::exchange(on_raise_, live);
     block(stmt.body, live);
-    for (auto item = stmt.items.rbegin(); item != stmt.items.rend(); ++item) {
-      assign(item->target, live);
+    for (std::size_t i = stmt.items.size(); i-- > 0;) {
+      assign(stmt.items[i].target, live);
       unite(live, on_raise_);
-      evaluate(item->context, live);
+      evaluate(stmt.items[i].context, live);
     }
     on_raise_ = std::move(outer);
   }

@@ -106,7 +106,9 @@ void Parser::finish() {
   });
   if (errors.size() > kMaxErrors) {
     errors.resize(kMaxErrors);
-    errors.back().notes.push_back({"too many errors; the rest are not shown", {file_->name()}});
+    Note& note = errors.back().notes.emplace_back();
+    note.message = "too many errors; the rest are not shown";
+    note.location.file = file_->name();
   }
 }
 

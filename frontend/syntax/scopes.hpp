@@ -43,7 +43,8 @@ struct Scope {
 Scope analyze_scope(const Node& function);
 
 /// Visits each name that a statement binds or deletes in the scope where it stands, with the node
-/// that does so. Looks into compound statements, but not into functions and classes.
+/// that does so: a target's Name, a NamedExpr, a pattern, or else the statement itself. Looks into
+/// compound statements, but not into functions and classes.
 void for_each_binding(const Stmt& stmt, const std::function<void(Identifier, const Node&)>& visit);
 
 }  // namespace clyth::ast

@@ -14,6 +14,8 @@ class Parser::StringParts {
 
   /// Adds the text in `body`, which is part of `whole`.
   void add_literal(ir::Span whole, ir::Span body, const StringStyle& style, bool doubled_braces) {
+    const ir::Span span_before = span_;
+    const std::size_t size_before = text_.size();
     extend(whole, style.legacy_unicode);
     const std::string_view text = body.text();
     for (std::size_t i = 0; i < text.size();) {
@@ -29,6 +31,8 @@ class Parser::StringParts {
         i += doubled_braces && (c == '{' || c == '}') ? 2 : 1;
       }
     }
+    // Text of an f-string that only continues the line is no part of any span.
+    if (style.formatted && text_.size() == size_before) span_ = span_before;
   }
 
   void add_text(ir::Span span, std::string_view text) {
