@@ -1,9 +1,33 @@
 clyth_add_layer(
+  analysis/effects.cpp
+  analysis/work_items.cpp
   builtins.cpp
   diagnostic.cpp
   dtype.cpp
+  dump.cpp
+  evaluate.cpp
+  expr.cpp
   overloads.cpp
+  passes/checks.cpp
+  passes/dead_code.cpp
+  passes/fold_temporaries.cpp
+  passes/functions.cpp
+  passes/hoist_to_host.cpp
+  passes/map_work_items.cpp
+  passes/narrow_integers.cpp
+  passes/simplify_control.cpp
+  program.cpp
   promotion.cpp
+  ranges/arithmetic.cpp
+  ranges/conditions.cpp
+  ranges/loops.cpp
+  ranges/polynomial.cpp
+  ranges/prover.cpp
+  ranges/statements.cpp
+  ranges/values.cpp
   reserved.cpp
-  source.cpp)
+  source.cpp
+  type.cpp
+  verify.cpp
+  walk.cpp)
 target_link_libraries(clyth_ir PUBLIC fmt::fmt)

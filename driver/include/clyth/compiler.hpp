@@ -28,6 +28,8 @@ struct Options {
   std::optional<Scalar> real;
   /// False makes every launch use the general variant, which tests compare the others with.
   bool optimize = true;
+  /// Skips calls of `print` and `breakpoint`, for a host that runs the kernel as Python.
+  bool debug = false;
 };
 
 /// What a kernel's decorators say, for a host that has run them itself.

@@ -46,6 +46,8 @@ class Constant {
 
   static Constant none();
   static Constant number(Number value);
+  /// A `float4` or the like, of 2, 3, 4, 8 or 16 lanes.
+  static Constant vector(Scalar scalar, const std::vector<Number>& lanes);
   static Constant string(std::string text);
   static Constant tuple(const std::vector<Constant>& items);
   static Constant list(const std::vector<Constant>& items);

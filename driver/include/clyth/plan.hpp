@@ -113,6 +113,16 @@ struct Access {
 };
 
 struct Plan {
+  /// What one of the kernel's parameters gets, after defaults, binds and annotations.
+  struct Parameter {
+    std::optional<std::size_t> argument;  ///< The call argument, if there is one for it.
+    std::optional<Number> number;
+    std::optional<VectorValue> vector;
+    std::optional<DType> element;             ///< Of an array or shared memory.
+    std::optional<std::int64_t> shared_size;  ///< In elements.
+    std::optional<Constant> constant;         ///< A compile-time value that is not a number.
+  };
+
   /// Null when the global size is zero and there is nothing to run.
   std::shared_ptr<const Variant> variant;
   std::vector<Slot> slots;
@@ -128,7 +138,8 @@ struct Plan {
 
   /// The launch as the kernel sees it, with every default filled in. A free kernel has no `local`.
   Geometry geometry;
-  std::vector<Access> access;  ///< One for each call argument.
+  std::vector<Access> access;     ///< One for each call argument.
+  std::vector<Parameter> values;  ///< In the order of KernelDefinition::parameters.
   /// The compiler's warnings, in the one plan that compiled a new specialization.
   std::vector<Diagnostic> warnings;
   /// The kernel's `def`, for errors about the launch.

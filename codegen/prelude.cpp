@@ -1,0 +1,235 @@
+#include "codegen/prelude.hpp"
+
+#include <fmt/core.h>
+
+#include <initializer_list>
+#include <utility>
+#include <vector>
+
+namespace clyth::codegen {
+namespace {
+
+// In the templates, $T is the type that ends the function's name.
+
+constexpr std::string_view kWrap = R"(// A negative index counts from the end.
+static $T py_wrap_$T($T index, $T length) { return index < 0 ? index + length : index; }
+)";
+
+constexpr std::string_view kSignedFloorDivide =
+    R"(// Rounds down. Over zero it is zero, as in NumPy.
+static $T py_floordiv_$T($T a, $T b) {
+  if (b == 0) return 0;
+  if (b == -1) return ($T)-(u$T)a;
+  $T quotient = a / b;
+  return quotient * b != a && (a < 0) != (b < 0) ? quotient - 1 : quotient;
+}
+)";
+
+constexpr std::string_view kSignedModulo =
+    R"(// Has the divisor's sign. Over zero it is zero, as in NumPy.
+static $T py_mod_$T($T a, $T b) {
+  if (b == 0 || b == -1) return 0;
+  $T rest = a % b;
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+)";
+
+constexpr std::string_view kUnsignedFloorDivide =
+    "static $T py_floordiv_$T($T a, $T b) { return b == 0 ? 0 : a / b; }\n";
+constexpr std::string_view kUnsignedModulo =
+    "static $T py_mod_$T($T a, $T b) { return b == 0 ? 0 : a % b; }\n";
+
+constexpr std::string_view kFloatFloorDivide =
+    R"(// Python's //, which agrees with its % where floor(a / b) would not.
+static $T py_floordiv_$T($T a, $T b) {
+  if (b == 0) return a / b;
+  $T rest = fmod(a, b);
+  $T whole = (a - rest) / b;
+  if (rest != 0 && (rest < 0) != (b < 0)) whole -= 1;
+  if (whole == 0) return copysign(($T)0, a / b);
+  $T below = floor(whole);
+  return whole - below > 0.5f ? below + 1 : below;
+}
+)";
+
+constexpr std::string_view kFloatModulo = R"(// Has the divisor's sign.
+static $T py_mod_$T($T a, $T b) {
+  $T rest = fmod(a, b);
+  if (rest == 0) return copysign(($T)0, b);
+  return (rest < 0) != (b < 0) ? rest + b : rest;
+}
+)";
+
+constexpr std::string_view kPower = R"(static $T py_pow_$T($T base, $T exponent) {
+  $T result = 1;
+  for (; exponent != 0; exponent >>= 1, base *= base) {
+    if (exponent & 1) result *= base;
+  }
+  return result;
+}
+)";
+
+constexpr std::string_view kTrueDivide =
+    R"(// Rounds once, even where a double cannot hold the operands.
+static double py_truediv_long(long a, long b) {
+  ulong dividend = abs(a), divisor = abs(b);
+  if (a == 0 || b == 0 || (dividend | divisor) >> 53 == 0) return (double)a / (double)b;
+  ulong quotient = dividend / divisor, rest = dividend % divisor;
+  int scale = 0;
+  for (; quotient >> 55 == 0; scale++) {
+    rest <<= 1;
+    quotient = quotient << 1 | (rest >= divisor);
+    if (rest >= divisor) rest -= divisor;
+  }
+  double result = ldexp((double)(quotient | (rest != 0)), -scale);
+  return (a < 0) != (b < 0) ? -result : result;
+}
+)";
+
+constexpr std::string_view kOrder = R"(// Has the sign of a - b, even where a double cannot hold a.
+static double py_order_long(long a, double b) {
+  if ((double)a != b) return (double)a - b;
+  return b == 0x1p63 ? -1.0 : (double)(a - (long)b);
+}
+)";
+
+constexpr std::string_view kRangeLength =
+    R"(static ulong py_range_length_long(long start, long stop, long step) {
+  if (step == 0 || (step > 0 ? start >= stop : start <= stop)) return 0;
+  return (abs_diff(stop, start) - 1) / abs(step) + 1;
+}
+)";
+
+constexpr std::string_view kOpenVotes = R"(static void py_open_votes(local int* votes) {
+  if (get_local_id(0) + get_local_id(1) + get_local_id(2) == 0) votes[0] = votes[1] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+)";
+
+constexpr std::string_view kVote =
+    R"(// A barrier that tells each work-item whether any in its group has failed. Two slots take turns, so
+// that a work-item at the next vote cannot change this one's result.
+static bool py_vote(local int* votes, int* turn, bool failed) {
+  int slot = *turn;
+  *turn = 1 - slot;
+  if (failed) atomic_or(&votes[slot], 1);
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  return votes[slot] != 0;
+}
+)";
+
+// $N is the name, $S the address space, $U the integer type of the same size, $A the prefix of its
+// atomics, and $E the new value.
+constexpr std::string_view kFloatAtomic = R"(static $T $N(volatile $S $T* element, $T value) {
+  volatile $S $U* bits = (volatile $S $U*)element;
+  $U seen = $A_add(bits, 0), expected;
+  do {
+    expected = seen;
+    $T old = as_$T(expected);
+    seen = $A_cmpxchg(bits, expected, as_$U($E));
+  } while (seen != expected);
+  return as_$T(seen);
+}
+)";
+
+constexpr std::string_view kFloatExchange = R"(static $T $N(volatile $S $T* element, $T value) {
+  return as_$T($A_xchg((volatile $S $U*)element, as_$U(value)));
+}
+)";
+
+constexpr std::string_view kFloatCompareExchange = R"(// Compares bits.
+static $T $N(volatile $S $T* element, $T expected, $T value) {
+  return as_$T($A_cmpxchg((volatile $S $U*)element, as_$U(expected), as_$U(value)));
+}
+)";
+
+std::string fill(std::string_view text,
+                 std::initializer_list<std::pair<char, std::string_view>> fields) {
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '$') {
+      result += text[i];
+      continue;
+    }
+    ++i;
+    for (const auto& [letter, value] : fields) {
+      if (letter == text[i]) result += value;
+    }
+  }
+  return result;
+}
+
+std::string float_atomic(std::string_view name, std::string_view operation, std::string_view space,
+                         std::string_view type) {
+  const bool is_long = type == "double";
+  const std::string_view text = operation == "xchg"      ? kFloatExchange
+                                : operation == "cmpxchg" ? kFloatCompareExchange
+                                                         : kFloatAtomic;
+  const std::string_view update = operation == "add"   ? "old + value"
+                                  : operation == "sub" ? "old - value"
+                                  : operation == "min" ? "fmin(old, value)"
+                                                       : "fmax(old, value)";
+  return fill(text, {{'N', name},
+                     {'T', type},
+                     {'S', space},
+                     {'U', is_long ? "ulong" : "uint"},
+                     {'A', is_long ? "atom" : "atomic"},
+                     {'E', update}});
+}
+
+/// Fills in a FaultRecord: the site, then as longs three ids and four values.
+std::string raise_function(std::string_view name, int values, int ids) {
+  std::string parameters;
+  std::string stores;
+  const auto add = [&](std::string_view kind, int count, int first) {
+    for (int i = 0; i < count; ++i) {
+      parameters += fmt::format(", long {}{}", kind, i);
+      stores += fmt::format("  record[{}] = {}{};\n", first + i, kind, i);
+    }
+  };
+  add("value", values, 4);
+  add("id", ids, 1);
+  return fmt::format(
+      "// Records the first check that fails.\n"
+      "static void {}(global int* faults, int site{}) {{\n"
+      "  if (atomic_cmpxchg(faults, 0, site) != 0) return;\n"
+      "  global long* record = (global long*)faults;\n{}}}\n",
+      name, parameters, stores);
+}
+
+}  // namespace
+
+std::string prelude_function(std::string_view name) {
+  std::vector<std::string_view> words;
+  for (std::string_view rest = name; !rest.empty();) {
+    words.push_back(rest.substr(0, rest.find('_')));
+    rest.remove_prefix(std::min(rest.size(), words.back().size() + 1));
+  }
+  const std::string_view kind = words[1];
+  const std::string_view type = words.back();
+  if (kind == "raise") return raise_function(name, words[2][0] - '0', words[3][0] - '0');
+  if (kind == "atomic") return float_atomic(name, words[2], words[3], type);
+
+  const auto by_type = [&](std::string_view real, std::string_view with_sign,
+                           std::string_view without) {
+    if (type == "float" || type == "double") return real;
+    return type.starts_with('u') ? without : with_sign;
+  };
+  const std::pair<std::string_view, std::string_view> templates[] = {
+      {"wrap", kWrap},
+      {"floordiv", by_type(kFloatFloorDivide, kSignedFloorDivide, kUnsignedFloorDivide)},
+      {"mod", by_type(kFloatModulo, kSignedModulo, kUnsignedModulo)},
+      {"pow", kPower},
+      {"truediv", kTrueDivide},
+      {"order", kOrder},
+      {"range", kRangeLength},
+      {"open", kOpenVotes},
+      {"vote", kVote},
+  };
+  for (const auto& [key, text] : templates) {
+    if (key == kind) return fill(text, {{'T', type}});
+  }
+  return {};
+}
+
+}  // namespace clyth::codegen

@@ -1,0 +1,17 @@
+find_package(nlohmann_json 3 REQUIRED)
+
+clyth_add_layer(
+  arguments.cpp
+  constant.cpp
+  definition.cpp
+  faults.cpp
+  geometry.cpp
+  manifest.cpp
+  module.cpp
+  pipeline.cpp
+  plan.cpp
+  translate.cpp)
+target_link_libraries(clyth_driver
+  PUBLIC clyth_ir
+  PRIVATE clyth_frontend clyth_codegen $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+set_source_files_properties(module.cpp PROPERTIES COMPILE_DEFINITIONS CLYTH_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,67 @@
+// A call's arguments, matched to the kernel's parameters and converted as its annotations say.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "driver/definition.hpp"
+#include "ir/evaluate.hpp"
+
+namespace clyth::driver {
+
+/// An array as the kernel sees it: an `(n, 4)` array is `n` vectors where the annotation says so.
+struct ArrayView {
+  const ArrayLayout* layout = nullptr;
+  DType element;
+  int rank = 0;
+
+  [[nodiscard]] std::span<const std::int64_t> shape() const {
+    return std::span(layout->shape).first(rank);
+  }
+  /// In scalars. Axis `rank` steps between a vector's lanes.
+  [[nodiscard]] std::int64_t stride(int axis) const;
+};
+
+/// Converts a scalar for a parameter with a scalar annotation, or none. Throws ArgumentError.
+Number convert_scalar(const KernelDefinition::State& kernel, const Parameter& parameter,
+                      Number value);
+
+/// The value of a run-time parameter, as the front end takes it.
+frontend::Value placeholder(const ir::Type* type, bool weak, std::size_t parameter);
+
+class BoundArguments final : public ir::LaunchValues {
+ public:
+  /// Throws ArgumentError. The kernel's mutex must be held.
+  BoundArguments(KernelDefinition::State& kernel, std::span<const CallArgument> arguments,
+                 Plan& plan);
+
+  /// For expressions in `bind`.
+  frontend::Value lookup(std::size_t parameter);
+  /// What the front end specializes on.
+  [[nodiscard]] std::vector<frontend::Value> signature() const;
+  [[nodiscard]] bool matches(std::span<const frontend::Value> signature) const;
+
+  /// Its layout is null unless the parameter is a global array.
+  [[nodiscard]] ArrayView array(std::size_t parameter) const;
+  [[nodiscard]] Number value_of(const ir::Expr& leaf) const override;
+
+  /// The answer to Query::ChunkSize, set when the launch is mapped.
+  std::array<std::int64_t, 3> chunk{1, 1, 1};
+
+ private:
+  void resolve(std::size_t parameter);
+  void take_constant(std::size_t parameter, const Constant& constant);
+  void take_number(std::size_t parameter, const Number& number);
+  void take_vector(std::size_t parameter, std::vector<Number> lanes);
+  void take_array(std::size_t parameter, const ArrayLayout& layout);
+  void take_shared(std::size_t parameter, const Shared& shared);
+  [[noreturn]] void contradict(std::size_t parameter, std::string_view given,
+                               std::string hint = {}) const;
+  [[nodiscard]] frontend::Value signature_of(std::size_t parameter) const;
+
+  KernelDefinition::State& kernel_;
+  std::span<const CallArgument> arguments_;
+  Plan& plan_;
+};
+
+}  // namespace clyth::driver

@@ -1,0 +1,82 @@
+// What a kernel's declaration says, checked and ready for launches.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clyth/compiler.hpp"
+#include "frontend/frontend.hpp"
+
+namespace clyth {
+namespace driver {
+
+struct Specialization;
+
+/// The value of a `bind`: a constant, or an expression or function of the kernel's parameters.
+class BoundValue {
+ public:
+  BoundValue(frontend::Declaration::Entry entry, const frontend::Closure& kernel, bool is_size);
+
+  /// Gives a parameter's value, by its index. An array is an Outline.
+  using Lookup = ir::Callback<frontend::Value(std::size_t)>;
+  /// Keeps the last result, and gives it again while what it read is the same.
+  frontend::Value evaluate(Lookup lookup);
+  /// As the user wrote it.
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] ir::Span span() const { return entry_.span; }
+
+ private:
+  frontend::Value compute(Lookup lookup);
+
+  frontend::Declaration::Entry entry_;
+  const frontend::Closure* kernel_;
+  bool is_computed_ = false;
+  std::vector<std::pair<std::size_t, frontend::Value>> inputs_;
+  std::optional<frontend::Value> result_;
+  bool busy_ = false;
+};
+
+struct Parameter {
+  const ast::Parameter* syntax = nullptr;
+  std::optional<frontend::TypeSpec> annotation;
+  std::optional<frontend::Value> fallback;
+  std::optional<BoundValue> bound;
+  bool is_const = false;
+};
+
+inline constexpr std::array<std::string_view, 3> kSizeNames{"global_work_size", "local_work_size",
+                                                            "global_work_offset"};
+
+}  // namespace driver
+
+struct KernelDefinition::State {
+  /// `overrides` replace the options in the function's declaration. Throws CompileError.
+  State(frontend::Value kernel, std::string kernel_name, const Options& overrides);
+
+  [[nodiscard]] const frontend::Closure& closure() const { return function.closure(); }
+  /// Throws ArgumentError at the kernel's `def`, or at a parameter.
+  [[noreturn]] void refuse(std::string exception, std::string message, std::string hint = {},
+                           const driver::Parameter* parameter = nullptr) const;
+
+  const frontend::Value function;
+  const std::string name;
+  std::shared_ptr<const Location> location;
+  std::vector<std::string> names;
+  std::vector<driver::Parameter> parameters;
+  std::array<std::optional<driver::BoundValue>, driver::kSizeNames.size()> sizes;
+  bool is_task = false;
+  bool checked = true;
+  bool optimize = true;
+  FloatMode fp = FloatMode::Default;
+  frontend::Settings settings;
+
+  /// Guards the bound values and the specializations.
+  std::mutex mutex;
+  std::vector<std::shared_ptr<driver::Specialization>> specializations;  ///< Latest used first.
+};
+
+}  // namespace clyth

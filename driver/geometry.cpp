@@ -1,0 +1,206 @@
+#include "driver/geometry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace clyth::driver {
+namespace {
+
+using frontend::Value;
+
+/// Enough work-items to hide a GPU's latency, and few enough for any kernel's registers.
+constexpr std::int64_t kUsualGroup = 256;
+/// Rows of a group this wide make full memory transactions, and its other rows share their cache.
+constexpr std::int64_t kWidestRow = 64;
+/// Chunks for each CPU core, so that uneven work still spreads.
+constexpr std::int64_t kChunksPerCore = 32;
+constexpr std::int64_t kLargestChunk = 1 << 14;
+/// A chunk's rows are multiples of this, so that the driver's vector loops have no remainder.
+constexpr std::int64_t kVectorRun = 64;
+
+std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+std::string show(const Shape& sizes) {
+  std::string text;
+  for (const std::int64_t size : sizes) text += (text.empty() ? "" : ", ") + std::to_string(size);
+  return sizes.size() == 1 ? text : "(" + text + ")";
+}
+
+/// The call's sizes, or else the bound ones.
+Shape chosen_sizes(KernelDefinition::State& kernel, std::size_t which, const Shape& given,
+                   BoundArguments& arguments) {
+  Shape sizes = given;
+  if (sizes.empty() && kernel.sizes[which]) {
+    const Value bound =
+        kernel.sizes[which]->evaluate([&](std::size_t i) { return arguments.lookup(i); });
+    if (bound.is(frontend::Kind::None)) return {};
+    for (const Value& item : bound.is_sequence() ? bound.items() : std::span(&bound, 1)) {
+      const std::optional<ir::Int128> size = item.constant_integer();
+      if (!size) {
+        throw ArgumentError("TypeError",
+                            ir::error_at(kernel.sizes[which]->span(),
+                                         fmt::format("{} must be integers, and it is {}",
+                                                     kSizeNames[which], represent(bound)),
+                                         item.is_scalar() ? "use // to divide integers" : ""));
+      }
+      sizes.push_back(
+          static_cast<std::int64_t>(std::clamp<ir::Int128>(*size, INT64_MIN, INT64_MAX)));
+    }
+  }
+  if (sizes.size() > ir::kMostDimensions) {
+    kernel.refuse("ValueError", fmt::format("{} has {} dimensions, and a launch has at most {}",
+                                            kSizeNames[which], sizes.size(), ir::kMostDimensions));
+  }
+  const std::int64_t least = kSizeNames[which] == "local_work_size" ? 1 : 0;
+  for (const std::int64_t size : sizes) {
+    if (size >= least && size <= ir::kLargest / 4) continue;
+    kernel.refuse("ValueError", fmt::format("{} is {}, which is too {}", kSizeNames[which],
+                                            show(sizes), size < least ? "small" : "large"));
+  }
+  return sizes;
+}
+
+Shape infer_global_size(const KernelDefinition::State& kernel, const ir::WorkItemUse& use,
+                        const Geometry& geometry, const BoundArguments& arguments) {
+  Shape sizes(std::max({static_cast<std::size_t>(use.dimensions), geometry.local.size(),
+                        geometry.offset.size(), std::size_t{1}}),
+              1);
+  for (int d = 0; d < use.dimensions; ++d) {
+    if (!use.extents[d]) {
+      kernel.refuse(
+          "TypeError",
+          fmt::format("{}() needs a global size: no array is indexed directly by its global id {}",
+                      kernel.name, d),
+          "give global_work_size at the call (--global to clythc), or use @clyth.global_work_size");
+    }
+    const std::int64_t offset = d < std::ssize(geometry.offset) ? geometry.offset[d] : 0;
+    sizes[d] = std::max<std::int64_t>(ir::evaluate(*use.extents[d], arguments).integer - offset, 0);
+  }
+  return sizes;
+}
+
+void check_group(const KernelDefinition::State& kernel, const Shape& local, const Target& target) {
+  std::int64_t items = 1;
+  for (std::size_t d = 0; d < local.size(); ++d) {
+    items *= std::min(local[d], target.max_group_size + 1);
+    const bool is_too_many = items > target.max_group_size;
+    if (!is_too_many && local[d] <= target.max_group_shape[d]) continue;
+    kernel.refuse("ValueError",
+                  fmt::format("local_work_size is {}, and the limit on {} is {} work-items {}",
+                              show(local), target.name.empty() ? "the device" : target.name,
+                              is_too_many ? target.max_group_size : target.max_group_shape[d],
+                              is_too_many ? "in a work-group"
+                                          : fmt::format("along dimension {} of a work-group", d)));
+  }
+}
+
+/// The largest usual group that divides the global size, so that no work-item is added.
+Shape divide_into_groups(const Shape& global, const Target& target) {
+  Shape local;
+  std::int64_t room = std::min(kUsualGroup, target.max_group_size);
+  for (const std::int64_t size : global) {
+    std::int64_t group =
+        std::clamp<std::int64_t>(size, 1, std::min(room, target.max_group_shape[local.size()]));
+    while (size % group != 0) --group;
+    local.push_back(group);
+    room /= group;
+  }
+  return local;
+}
+
+}  // namespace
+
+void settle_geometry(KernelDefinition::State& kernel, const Checked& checked, const Geometry& given,
+                     const Target& target, BoundArguments& arguments, Plan& plan) {
+  Geometry& geometry = plan.geometry;
+  geometry = {chosen_sizes(kernel, 0, given.global, arguments),
+              chosen_sizes(kernel, 1, given.local, arguments),
+              chosen_sizes(kernel, 2, given.offset, arguments)};
+  if (kernel.is_task) {
+    const auto is_many = [](std::int64_t size) { return size != 1; };
+    if (std::ranges::any_of(geometry.global, is_many) ||
+        std::ranges::any_of(geometry.local, is_many)) {
+      kernel.refuse("ValueError",
+                    fmt::format("{}() is a task, which has one work-item", kernel.name),
+                    "make it a @clyth.kernel, or give no sizes");
+    }
+  }
+  if (geometry.global.empty()) {
+    geometry.global = infer_global_size(
+        kernel, kernel.is_task ? ir::WorkItemUse() : checked.work_items, geometry, arguments);
+  }
+  const std::size_t dimensions = geometry.global.size();
+  for (const Shape* other : {&geometry.local, &geometry.offset}) {
+    if (other->empty() || other->size() == dimensions) continue;
+    kernel.refuse("ValueError",
+                  fmt::format("{} is {}, but the global size {} has {} dimension{}",
+                              kSizeNames[other == &geometry.local ? 1 : 2], show(*other),
+                              show(geometry.global), dimensions, dimensions == 1 ? "" : "s"));
+  }
+  geometry.offset.resize(dimensions);
+  check_group(kernel, geometry.local, target);
+
+  plan.chose_local = !checked.cooperative || geometry.local.empty();
+  if (!checked.cooperative) return geometry.local.clear();
+  if (plan.chose_local) geometry.local = divide_into_groups(geometry.global, target);
+  std::int64_t items = 1;
+  for (std::size_t d = 0; d < dimensions; ++d) {
+    geometry.global[d] = divide_up(geometry.global[d], geometry.local[d]) * geometry.local[d];
+    items *= geometry.local[d];
+  }
+  for (Plan::Parameter& value : plan.values) {
+    if (value.shared_size == ir::kDynamic) value.shared_size = items;
+  }
+}
+
+std::array<int, ir::kMostDimensions> order_dimensions(const Checked& checked, int dimensions) {
+  // Without evidence, arrays are in C order and ids index them in order: the last is the fastest.
+  std::array<int, ir::kMostDimensions> order{};
+  for (int axis = 0; axis < dimensions; ++axis) order[axis] = dimensions - 1 - axis;
+  const auto& traffic = checked.work_items.along_memory;
+  const auto fastest = std::max_element(order.begin(), order.begin() + dimensions,
+                                        [&](int a, int b) { return traffic[a] < traffic[b]; });
+  std::rotate(order.begin(), fastest, fastest + 1);
+  return order;
+}
+
+void lay_out_work_items(const std::optional<ir::Mapping>& mapping, const Target& target,
+                        BoundArguments& arguments, Plan& plan) {
+  const Geometry& geometry = plan.geometry;
+  plan.dimensions = static_cast<int>(geometry.global.size());
+  if (!mapping) {
+    std::ranges::copy(geometry.global, plan.global.begin());
+    std::ranges::copy(geometry.local, plan.local.begin());
+    std::ranges::copy(geometry.offset, plan.offset.begin());
+    return;
+  }
+  std::int64_t room = std::min(kUsualGroup, target.max_group_size);
+  if (mapping->chunked) {
+    double items = 1;
+    for (const std::int64_t size : geometry.global) items *= static_cast<double>(size);
+    const double even = items / static_cast<double>(kChunksPerCore * target.compute_units);
+    room = static_cast<std::int64_t>(std::clamp<double>(even, 1, kLargestChunk));
+    if (room > kVectorRun) room -= room % kVectorRun;
+  }
+  for (int axis = 0; axis < plan.dimensions; ++axis) {
+    const int d = mapping->order[axis];
+    const std::int64_t size = geometry.global[d];
+    std::int64_t part = std::min(size, room);
+    if (mapping->chunked) {
+      arguments.chunk[d] = part;
+      plan.global[axis] = divide_up(size, part);
+    } else {
+      const bool has_rows = axis == 0 && plan.dimensions > 1 &&
+                            geometry.global[mapping->order[1]] * kWidestRow >= room;
+      const auto whole = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(part)));
+      part = std::min({whole, room, target.max_group_shape[axis], has_rows ? kWidestRow : room});
+      plan.local[axis] = part;
+      plan.global[axis] = divide_up(size, part) * part;
+    }
+    room /= part;
+  }
+}
+
+}  // namespace clyth::driver

@@ -1,0 +1,21 @@
+// The launch rules: which indices a call runs, and on which work-items.
+#pragma once
+
+#include "driver/arguments.hpp"
+#include "driver/pipeline.hpp"
+
+namespace clyth::driver {
+
+/// Fills in Plan::geometry from the call, the kernel's `bind`s and its arrays, and checks it
+/// against the device. Throws ArgumentError.
+void settle_geometry(KernelDefinition::State& kernel, const Checked& checked, const Geometry& given,
+                     const Target& target, BoundArguments& arguments, Plan& plan);
+
+/// Which of a free kernel's dimensions goes on each of the hardware's.
+std::array<int, ir::kMostDimensions> order_dimensions(const Checked& checked, int dimensions);
+
+/// Fills in the arguments of clEnqueueNDRangeKernel, and the chunks of a mapped kernel.
+void lay_out_work_items(const std::optional<ir::Mapping>& mapping, const Target& target,
+                        BoundArguments& arguments, Plan& plan);
+
+}  // namespace clyth::driver

@@ -1,0 +1,98 @@
+#include "driver/pipeline.hpp"
+
+#include "ir/verify.hpp"
+
+namespace clyth::driver {
+namespace {
+
+/// Builds for development verify after every pass, and others only before printing.
+void after([[maybe_unused]] std::string_view pass, [[maybe_unused]] const ir::Program& program) {
+#ifndef NDEBUG
+  ir::verify(program, pass);
+#endif
+}
+
+}  // namespace
+
+Checked check(const KernelDefinition::State& kernel, std::span<const frontend::Value> signature,
+              bool checked) {
+  frontend::Settings settings = kernel.settings;
+  settings.asserts = checked;
+  auto [program, warnings] = frontend::specialize(kernel.function, signature, settings);
+  after("specialize", program);
+  // Temporaries stay for now: range analysis needs variables to say what a loop must test.
+  for (ir::Function& function : program.functions) ir::simplify_control(function);
+  after("simplify_control", program);
+
+  // What a launch means is decided here, before any optimization can change it.
+  Checked result{.warnings = std::move(warnings)};
+  result.cooperative = kernel.is_task || ir::EffectAnalysis(program).of_function(0).cooperates;
+  result.work_items = ir::analyze_work_items(program);
+  if (!kernel.is_task) {
+    for (const Diagnostic& warning : result.work_items.warnings) result.warnings.push_back(warning);
+  }
+  result.uses.resize(signature.size());
+  const auto uses = ir::array_uses(program);
+  for (const ir::VarId id : program.kernel().parameters) {
+    result.uses[program.kernel().variables[id].host->index] = uses[0][id];
+  }
+  result.program = std::move(program);
+  return result;
+}
+
+ir::Program optimize(const Checked& checked, const Recipe& recipe,
+                     ir::LaunchConditions& conditions) {
+  ir::Program program = checked.program;
+  if (!recipe.ahead_of_time) {
+    ir::hoist_to_host(program);
+    after("hoist_to_host", program);
+  }
+  conditions = ir::apply_ranges(program, recipe.ranges);
+  after("apply_ranges", program);
+  if (recipe.ranges.checked) {
+    ir::report_work_items(program, recipe.reported_ids);
+  } else {
+    ir::remove_checks(program);
+  }
+  // Ranges are of the ids that the user sees, so mapping comes after them. It comes before
+  // narrowing, so that its own arithmetic is narrowed too.
+  if (recipe.mapping) {
+    ir::map_work_items(program, *recipe.mapping);
+    after("map_work_items", program);
+  }
+  ir::narrow_integers(program);
+  after("narrow_integers", program);
+  ir::simplify(program, recipe.ahead_of_time);
+  ir::merge_functions(program);
+  after("simplify", program);
+  return program;
+}
+
+Legal legalize(ir::Program program, const Recipe& recipe) {
+  Legal legal;
+  legal.sites = codegen::lower_checks(program, recipe.ahead_of_time && recipe.ranges.checked);
+  after("lower_checks", program);
+  codegen::hoist_local_arrays(program);
+  codegen::lower_arrays(program, recipe.arrays);
+  after("lower_arrays", program);
+  // Arrays have just become many parameters, of which most are unused.
+  ir::simplify(program, recipe.ahead_of_time);
+  legal.requirements = codegen::find_requirements(program);
+  codegen::lower_arithmetic(program);
+  codegen::lower_results(program);
+  codegen::lower_jumps(program);
+  ir::verify(program, "legalize");
+  codegen::declare_variables(program);
+  legal.program = std::move(program);
+  return legal;
+}
+
+std::string build_options(FloatMode fp, bool exact_divide_sqrt) {
+  std::string options = "-cl-std=CL1.2";
+  if (fp == FloatMode::Fast) options += " -cl-fast-relaxed-math";
+  if (fp == FloatMode::Exact && exact_divide_sqrt)
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  return options;
+}
+
+}  // namespace clyth::driver

@@ -1,0 +1,54 @@
+// The compiler's passes, in order.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "codegen/legalize.hpp"
+#include "driver/definition.hpp"
+#include "ir/analysis/effects.hpp"
+#include "ir/passes/passes.hpp"
+#include "ir/ranges/ranges.hpp"
+
+namespace clyth::driver {
+
+/// A kernel checked for one set of argument types and compile-time values.
+struct Checked {
+  ir::Program program;
+  std::vector<Diagnostic> warnings;
+  bool cooperative = false;
+  ir::WorkItemUse work_items;
+  std::vector<ir::ArrayUse> uses;  ///< For each of the Python function's parameters.
+};
+
+Checked check(const KernelDefinition::State& kernel, std::span<const frontend::Value> signature,
+              bool checked);
+
+/// What may be assumed, and what form the result must have.
+struct Recipe {
+  ir::RangeOptions ranges;
+  codegen::ArrayOptions arrays;
+  std::optional<ir::Mapping> mapping;
+  /// The signature is the declared one, so the host computes nothing and nothing is left out.
+  bool ahead_of_time = false;
+  int reported_ids = 0;  ///< How many of a failing work-item's ids are recorded.
+};
+
+/// Optimizes a copy of the program.
+ir::Program optimize(const Checked& checked, const Recipe& recipe,
+                     ir::LaunchConditions& conditions);
+
+struct Legal {
+  ir::Program program;
+  std::vector<codegen::Site> sites;
+  codegen::Requirements requirements;
+};
+
+Legal legalize(ir::Program program, const Recipe& recipe);
+
+/// The options for clBuildProgram.
+std::string build_options(FloatMode fp, bool exact_divide_sqrt);
+std::vector<FaultSite> describe_sites(const Legal& legal);
+
+}  // namespace clyth::driver

@@ -1,0 +1,298 @@
+// From a call to a plan: a specialization for its types, then a variant for its sizes and layouts.
+//
+// A variant is compiled for the launch that first needs it. The optimizer may assume anything that
+// launch meets, and records each question with its answer. A later launch that gives the same
+// answers shares the variant, so exact sizes never matter.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "codegen/print.hpp"
+#include "driver/geometry.hpp"
+
+namespace clyth {
+namespace driver {
+
+/// What is tested directly at each launch, without asking the optimizer.
+struct LaunchKind {
+  int dimensions = 1;
+  codegen::Layout layout = codegen::Layout::Strided;
+  bool small = false;
+  bool no_offset = false;
+  bool unaliased = false;
+  bool is_cpu = false;
+  bool exact_divide_sqrt = false;
+  bool general = true;
+
+  bool operator==(const LaunchKind&) const = default;
+};
+
+struct Compiled {
+  LaunchKind kind;
+  ir::LaunchConditions conditions;
+  std::optional<ir::Mapping> mapping;
+  std::shared_ptr<const Variant> variant;
+  std::vector<ir::Variable> parameters;
+  codegen::Requirements requirements;
+};
+
+struct Specialization {
+  std::vector<frontend::Value> signature;
+  Checked checked;
+  std::vector<Compiled> variants;
+  bool has_warned = false;
+};
+
+namespace {
+
+using State = KernelDefinition::State;
+
+/// Launches that keep giving new answers share what there is, or else take the general variant.
+constexpr std::ptrdiff_t kMostVariantsOfAKind = 8;
+constexpr std::size_t kMostSpecializations = 1024;
+
+Specialization& specialization_for(State& kernel, const BoundArguments& arguments) {
+  auto& known = kernel.specializations;
+  const auto found =
+      std::ranges::find_if(known, [&](const auto& s) { return arguments.matches(s->signature); });
+  if (found != known.end()) {
+    std::rotate(known.begin(), found, found + 1);
+    return *known.front();
+  }
+  auto made = std::make_shared<Specialization>(Specialization{arguments.signature()});
+  made->checked = check(kernel, made->signature, kernel.checked);
+  if (known.size() >= kMostSpecializations) known.pop_back();
+  return **known.insert(known.begin(), std::move(made));
+}
+
+/// The scalars of its buffer that an array can touch, from the first to one past the last.
+ir::Interval reach_of(const ArrayView& view) {
+  const ArrayLayout& layout = *view.layout;
+  const ir::Int128 origin = layout.offset / size_of(view.element.scalar);
+  ir::Interval reach{origin, origin + layout.dtype.lanes};
+  for (int axis = 0; axis < std::ssize(layout.shape); ++axis) {
+    if (layout.shape[axis] == 0) return {origin, origin};
+    const ir::Int128 span = ir::Int128{layout.shape[axis] - 1} * view.stride(axis);
+    (span < 0 ? reach.low : reach.high) += span;
+  }
+  return reach;
+}
+
+codegen::Layout layout_of(const ArrayView& view) {
+  const ArrayLayout& layout = *view.layout;
+  const int lanes = view.element.lanes;
+  const bool is_aligned = lanes == 1 || lanes == 3 || layout.origin % view.element.size() == 0;
+  if (layout.strides.empty() && layout.offset == 0 && is_aligned) return codegen::Layout::Dense;
+  const int last = lanes > 1 ? view.rank : view.rank - 1;
+  const bool is_contiguous = last < 0 || view.stride(last) == 1 || layout.shape[last] <= 1;
+  return is_contiguous ? codegen::Layout::Rows : codegen::Layout::Strided;
+}
+
+bool overlap(const ArrayView& a, const ArrayView& b) {
+  if (a.layout->allocation != b.layout->allocation) return false;
+  const auto bytes = [](const ArrayView& view) {
+    const ir::Int128 size = size_of(view.element.scalar);
+    const auto origin = static_cast<ir::Int128>(view.layout->origin);
+    return reach_of(view) * ir::Interval{size, size} + ir::Interval{origin, origin};
+  };
+  const ir::Interval both = bytes(a).intersection(bytes(b));
+  return both.low < both.high;
+}
+
+LaunchKind classify(const Checked& checked, const BoundArguments& arguments, const Plan& plan,
+                    LaunchKind kind) {
+  kind.general = false;
+  kind.layout = codegen::Layout::Dense;
+  kind.small = kind.no_offset = kind.unaliased = true;
+  for (int d = 0; d < kind.dimensions; ++d) {
+    kind.no_offset = kind.no_offset && plan.geometry.offset[d] == 0;
+    kind.small = kind.small && plan.geometry.offset[d] + plan.geometry.global[d] <= ir::kSmall;
+  }
+  for (std::size_t i = 0; i < plan.values.size(); ++i) {
+    const ArrayView view = arguments.array(i);
+    if (view.layout == nullptr) continue;
+    kind.layout = std::max(kind.layout, layout_of(view));
+    kind.small = kind.small && reach_of(view).high <= ir::kSmall &&
+                 std::ranges::all_of(view.shape(), [](std::int64_t n) { return n <= ir::kSmall; });
+    for (std::size_t j = 0; j < i; ++j) {
+      const ArrayView other = arguments.array(j);
+      const bool is_written = checked.uses[i].written || checked.uses[j].written;
+      if (is_written && other.layout != nullptr && overlap(view, other)) kind.unaliased = false;
+    }
+  }
+  return kind;
+}
+
+std::vector<std::string> describe(const State& kernel, const Compiled& compiled) {
+  std::vector<std::string> lines =
+      compiled.conditions.describe([&](int i) { return kernel.names[i]; });
+  const LaunchKind& kind = compiled.kind;
+  if (kind.layout == codegen::Layout::Dense) lines.emplace_back("arrays are contiguous");
+  if (kind.layout == codegen::Layout::Rows)
+    lines.emplace_back("the last axis of each array is contiguous");
+  if (kind.small) lines.emplace_back("sizes fit 32 bits");
+  if (kind.no_offset) lines.emplace_back("there is no global offset");
+  if (kind.unaliased) lines.emplace_back("no array that is written overlaps another");
+  return lines;
+}
+
+Compiled compile(const State& kernel, const Checked& checked, const LaunchKind& kind,
+                 const BoundArguments& arguments) {
+  Compiled compiled{kind};
+  if (!checked.cooperative) {
+    compiled.mapping = {kind.dimensions, order_dimensions(checked, kind.dimensions), kind.is_cpu,
+                        kind.no_offset, kind.small};
+  }
+  const Recipe recipe{.ranges = {kind.general ? nullptr : &arguments, kind.small, kind.no_offset,
+                                 kind.dimensions, kernel.checked},
+                      .arrays = {kind.layout, kind.small, kind.unaliased},
+                      .mapping = compiled.mapping,
+                      .reported_ids = kind.dimensions};
+  const Legal legal = legalize(optimize(checked, recipe, compiled.conditions), recipe);
+  compiled.requirements = legal.requirements;
+  const ir::Function& function = legal.program.kernel();
+  for (const ir::VarId id : function.parameters)
+    compiled.parameters.push_back(function.variables[id]);
+
+  Variant variant{.kernel_name = codegen::legal_name(kernel.name),
+                  .build_options = build_options(kernel.fp, kind.exact_divide_sqrt),
+                  .sites = describe_sites(legal),
+                  .conditions = describe(kernel, compiled),
+                  .general = kind.general};
+  codegen::SourceFileWriter writer({variant.kernel_name});
+  writer.add(legal.program,
+             {variant.kernel_name, legal.requirements, kernel.fp != FloatMode::Exact},
+             [](auto) { return std::vector<std::string>(); });
+  variant.source = writer.finish({});
+  compiled.variant = std::make_shared<const Variant>(std::move(variant));
+  return compiled;
+}
+
+const Compiled& variant_for(const State& kernel, Specialization& specialization,
+                            const Target& target, const BoundArguments& arguments,
+                            const Plan& plan) {
+  using Fit = ir::LaunchConditions::Fit;
+  const LaunchKind general{.dimensions = static_cast<int>(plan.geometry.global.size()),
+                           .is_cpu = target.is_cpu,
+                           .exact_divide_sqrt = target.exact_divide_sqrt};
+  LaunchKind kind =
+      kernel.optimize ? classify(specialization.checked, arguments, plan, general) : general;
+  std::vector<Compiled>& variants = specialization.variants;
+  const Compiled* usable = nullptr;
+  for (const Compiled& compiled : variants) {
+    const Fit fit = compiled.kind == kind ? compiled.conditions.fit(arguments) : Fit::Wrong;
+    if (fit == Fit::Best) return compiled;
+    if (fit == Fit::Right) usable = &compiled;
+  }
+  if (std::ranges::count(variants, kind, &Compiled::kind) >= kMostVariantsOfAKind) {
+    if (usable != nullptr) return *usable;
+    kind = general;
+    if (const auto found = std::ranges::find(variants, kind, &Compiled::kind);
+        found != variants.end())
+      return *found;
+  }
+  return variants.emplace_back(compile(kernel, specialization.checked, kind, arguments));
+}
+
+void check_device(const State& kernel, const Compiled& compiled, const Target& target,
+                  const Plan& plan) {
+  const codegen::Requirements& needs = compiled.requirements;
+  const std::string_view device =
+      target.name.empty() ? std::string_view("the device") : target.name;
+  const auto require = [&](const std::optional<ir::Span>& place, bool is_present,
+                           std::string_view what, std::string_view hint) {
+    if (!place || is_present) return;
+    throw CompileError(ir::error_at(
+        *place, fmt::format("this needs {}, which {} lacks", what, device), std::string(hint)));
+  };
+  require(needs.doubles, target.fp64, "double precision (cl_khr_fp64)",
+          "use float32 arrays, and real=float32 for Python's float");
+  require(needs.long_atomics, target.int64_atomics, "64-bit atomics (cl_khr_int64_base_atomics)",
+          "use a 32-bit array");
+  require(needs.float_division, target.exact_divide_sqrt || kernel.fp != FloatMode::Exact,
+          "correctly rounded float32 division and square roots", R"(use fp="default", or float64)");
+  ir::Int128 local_bytes = needs.local_bytes;
+  for (const Plan::Parameter& value : plan.values) {
+    if (value.shared_size)
+      local_bytes += ir::Int128{*value.shared_size} * codegen::padded_size(*value.element);
+  }
+  const auto limit = [&](ir::Int128 bytes, std::int64_t most, std::string_view space) {
+    if (bytes <= most) return;
+    kernel.refuse("ValueError",
+                  fmt::format("{}() needs {} bytes of {} memory, and the limit on {} is {}",
+                              kernel.name, bytes, space, device, most));
+  };
+  limit(local_bytes, target.local_memory, "local");
+  limit(needs.constant_bytes, target.constant_memory, "constant");
+}
+
+void note_access(const State& kernel, const Checked& checked, const BoundArguments& arguments,
+                 Plan& plan) {
+  for (std::size_t i = 0; i < plan.values.size(); ++i) {
+    const ArrayView view = arguments.array(i);
+    if (view.layout == nullptr) continue;
+    plan.access[*plan.values[i].argument] = {checked.uses[i].read, checked.uses[i].written};
+    if (checked.uses[i].written && !view.layout->writable) {
+      kernel.refuse("ValueError",
+                    fmt::format("argument '{}' is read-only, and {}() writes to it",
+                                kernel.names[i], kernel.name),
+                    {}, &kernel.parameters[i]);
+    }
+  }
+}
+
+Slot slot_for(const ir::Variable& parameter, const BoundArguments& arguments, Plan& plan) {
+  if (!parameter.host) return {Slot::Kind::Faults};
+  const ir::Type& type = *parameter.type;
+  if (type.is_array()) {
+    const Plan::Parameter& value = plan.values[parameter.host->index];
+    if (!value.shared_size) return {Slot::Kind::Buffer, *value.argument};
+    // OpenCL refuses local memory of size zero.
+    const std::int64_t size =
+        std::max<std::int64_t>(*value.shared_size, 1) * codegen::padded_size(type.dtype);
+    return {.kind = Slot::Kind::Local, .size = static_cast<std::size_t>(size)};
+  }
+  const Slot slot{.start = plan.bytes.size(),
+                  .size = static_cast<std::size_t>(codegen::padded_size(type.dtype))};
+  plan.bytes.resize(slot.start + slot.size);
+  std::byte* bytes = &plan.bytes[slot.start];
+  if (type.is_scalar()) {
+    ir::evaluate(*parameter.host, arguments).store(bytes);
+    return slot;
+  }
+  for (const Number& lane : plan.values[parameter.host->index].vector->lanes) {
+    lane.store(bytes);
+    bytes += size_of(lane.scalar);
+  }
+  return slot;
+}
+
+}  // namespace
+}  // namespace driver
+
+Plan KernelDefinition::plan(std::span<const CallArgument> arguments, const Geometry& geometry,
+                            const Target& target) const {
+  using namespace driver;
+  const std::lock_guard lock(state_->mutex);
+  Plan plan{.access = std::vector<Access>(arguments.size()), .location = state_->location};
+  BoundArguments bound(*state_, arguments, plan);
+  Specialization& specialization = specialization_for(*state_, bound);
+  const Checked& checked = specialization.checked;
+  note_access(*state_, checked, bound, plan);
+  settle_geometry(*state_, checked, geometry, target, bound, plan);
+
+  if (std::ranges::count(plan.geometry.global, 0) == 0) {
+    const Compiled& compiled = variant_for(*state_, specialization, target, bound, plan);
+    check_device(*state_, compiled, target, plan);
+    lay_out_work_items(compiled.mapping, target, bound, plan);
+    plan.variant = compiled.variant;
+    plan.slots.reserve(compiled.parameters.size());
+    plan.bytes.reserve(compiled.parameters.size() * sizeof(std::int64_t));
+    for (const ir::Variable& parameter : compiled.parameters)
+      plan.slots.push_back(slot_for(parameter, bound, plan));
+  }
+  if (!std::exchange(specialization.has_warned, true)) plan.warnings = checked.warnings;
+  return plan;
+}
+
+}  // namespace clyth

@@ -1,0 +1,28 @@
+clyth_add_layer(
+  check/arithmetic.cpp
+  check/assignment.cpp
+  check/attributes.cpp
+  check/calls.cpp
+  check/comparisons.cpp
+  check/context.cpp
+  check/conversions.cpp
+  check/expressions.cpp
+  check/iteration.cpp
+  check/joins.cpp
+  check/loops.cpp
+  check/names.cpp
+  check/specializer.cpp
+  check/statements.cpp
+  check/subscripts.cpp
+  frontend.cpp
+  library/decorators.cpp
+  library/math.cpp
+  library/modules.cpp
+  library/native.cpp
+  library/opencl.cpp
+  library/python.cpp
+  module.cpp
+  project.cpp
+  value.cpp)
+add_subdirectory(syntax)
+target_link_libraries(clyth_frontend PUBLIC clyth_ir)

@@ -1,0 +1,153 @@
+#include "frontend/check/context.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "frontend/check/specializer.hpp"
+#include "frontend/limits.hpp"
+
+namespace clyth::frontend {
+namespace {
+
+// Per thread and not per Specializer, since evaluating one module-level name starts another.
+thread_local int nesting = 0;
+
+std::vector<std::string> split_message(std::string_view message) {
+  std::vector<std::string> pieces;
+  for (std::size_t at = message.find("{}"); at != std::string_view::npos; at = message.find("{}")) {
+    pieces.emplace_back(message.substr(0, at));
+    message.remove_prefix(at + 2);
+  }
+  pieces.emplace_back(message);
+  return pieces;
+}
+
+std::string fault_text(const ir::Fault& fault, const std::vector<ExprPtr>& values) {
+  std::string text = fault.message[0];
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    text += (values[i]->is_constant() ? values[i]->value.str() : "?") + fault.message[i + 1];
+  }
+  return text.empty() ? fault.exception : fmt::format("{}: {}", fault.exception, text);
+}
+
+}  // namespace
+
+Context::Context(Specializer& owner, std::shared_ptr<const ast::Tree> source,
+                 std::shared_ptr<Namespace> names)
+    : specializer(owner),
+      tree(std::move(source)),
+      visible(names.get()),
+      globals(std::move(names)) {}
+
+Scalar Context::real() const { return specializer.settings.real; }
+
+bool Context::evaluating() const { return specializer.evaluating; }
+
+Step::Step(Context& ctx, Span span) {
+  if (++ctx.specializer.steps > kMostSteps) {
+    fail(span, fmt::format("this takes more than {} steps to work out at compile time", kMostSteps),
+         "use a loop over range() in the kernel, or compute the values on the host and pass them");
+  }
+  if (nesting >= kMostNesting) {
+    fail(span, "this is nested too deeply", "name some of its parts, or use a loop");
+  }
+  ++nesting;
+}
+
+Step::~Step() { --nesting; }
+
+void fail(Span span, std::string message, std::string hint) {
+  throw CompileError(ir::error_at(span, std::move(message), std::move(hint)));
+}
+
+void not_yet(Span span, std::string_view what, std::string hint) {
+  fail(span, fmt::format("{} are not supported yet", what), std::move(hint));
+}
+
+void outside_subset(Span span, std::string_view what, std::string hint) {
+  fail(span, fmt::format("kernels cannot use {}", what), std::move(hint));
+}
+
+void with_note(ir::Callback<Note()> note, ir::Callback<void()> work) {
+  try {
+    work();
+  } catch (const CompileError& error) {
+    std::vector<Diagnostic> diagnostics = error.diagnostics();
+    std::vector<Note>& notes = diagnostics.back().notes;
+    Note added = note();
+    // Recursion would repeat the same few lines.
+    const auto repeats = [&](const Note& other) { return other.location == added.location; };
+    if (added.location.line > 0 && std::ranges::none_of(notes, repeats)) {
+      notes.push_back(std::move(added));
+    }
+    throw CompileError(std::move(diagnostics));
+  }
+}
+
+void warn(Context& ctx, Span span, std::string message, std::string hint) {
+  Diagnostic warning = ir::warning_at(span, std::move(message), std::move(hint));
+  const auto& calls = ctx.specializer.calls;
+  for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+    warning.notes.push_back(ir::caller_note(*call));
+  }
+  ctx.warnings.push_back(std::move(warning));
+}
+
+void emit(Context& ctx, ir::Stmt::Node node, Span span) {
+  if (!ctx.evaluating() && ++ctx.specializer.statements > kMostStatements) {
+    fail(span, fmt::format("the kernel grows past {} statements", kMostStatements),
+         "a loop over a tuple or list is unrolled; one over range() is not");
+  }
+  ctx.out->push_back({std::move(node), span});
+}
+
+ExprPtr keep(Context& ctx, ExprPtr expr, std::string name) {
+  if (is_static(*expr)) return expr;
+  const bool is_array = expr->type->is_array();
+  if (is_array) {
+    const ir::Variable::Role role = ctx.function.variables[expr->index].role;
+    if (role != ir::Variable::Role::Named) return expr;  // nothing assigns to it again
+  }
+  const ir::VarId id =
+      ctx.function.add_variable(std::move(name), expr->type, ir::Variable::Role::Temporary);
+  if (is_array) ctx.newest_storage[id] = ctx.newest_storage[expr->index];
+  emit(ctx, ir::Assign{id, std::move(expr)});
+  return ctx.function.read(id);
+}
+
+Value keep(Context& ctx, const Value& value, const std::string& name) {
+  return map_leaves(value, name, [&](const ExprPtr& leaf, const std::string& leaf_name) {
+    const bool is_kept = leaf->op == ir::Op::Read &&
+                         ctx.function.variables[leaf->index].role == ir::Variable::Role::Temporary;
+    return is_kept ? leaf : keep(ctx, leaf, leaf_name);
+  });
+}
+
+ExprPtr reuse(Context& ctx, ExprPtr expr, std::string name) {
+  return ir::is_atom(*expr) ? expr : keep(ctx, std::move(expr), std::move(name));
+}
+
+void require(Context& ctx, ExprPtr condition, Span span, std::string exception,
+             std::string_view message, std::vector<ExprPtr> values) {
+  if (ir::is_constant(*condition, 1)) return;
+  ir::Fault fault{std::move(exception), split_message(message), span};
+  if (!condition->is_constant()) {
+    const int id = ctx.specializer.add_fault(std::move(fault));
+    return emit(ctx, ir::Check{std::move(condition), id, std::move(values)}, span);
+  }
+  const std::string text = "this always raises " + fault_text(fault, values);
+  if (ctx.conditions == 0) fail(span, text);
+  warn(ctx, span, text);
+  raise(ctx, std::move(fault), std::move(values));
+}
+
+void raise(Context& ctx, ir::Fault fault, std::vector<ExprPtr> values) {
+  const Span span = fault.span;
+  if (ctx.evaluating()) fail(span, "this raises " + fault_text(fault, values));
+  const int id = ctx.specializer.add_fault(std::move(fault));
+  emit(ctx, ir::Check{ir::boolean(false), id, std::move(values)}, span);
+  throw PathEnded{};
+}
+
+}  // namespace clyth::frontend

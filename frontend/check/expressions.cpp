@@ -1,0 +1,281 @@
+#include <fmt/core.h>
+
+#include "frontend/check/check.hpp"
+#include "frontend/limits.hpp"
+
+namespace clyth::frontend {
+namespace {
+
+Value integer_literal(const ast::Integer& node) {
+  Int128 value = 0;
+  for (const char digit : node.digits) {
+    const int worth = digit <= '9' ? digit - '0' : (digit | ' ') - 'a' + 10;
+    if (__builtin_mul_overflow(value, node.base, &value) ||
+        __builtin_add_overflow(value, worth, &value)) {
+      fail(node.span, "this integer needs more than 128 bits", "write it as a float");
+    }
+  }
+  return Value::integer(value);
+}
+
+Value singleton(ast::SingletonValue value) {
+  if (value == ast::SingletonValue::None) return {};
+  if (value == ast::SingletonValue::Ellipsis) return {Kind::Ellipsis};
+  return Value::boolean(value == ast::SingletonValue::True);
+}
+
+Value sequence(Context& ctx, Kind kind, ast::Exprs elements) {
+  std::vector<Value> items;
+  for (Operand& element : evaluate_all(ctx, elements)) items.push_back(std::move(element.value));
+  return Value::of(kind, std::move(items));
+}
+
+Value slice(Context& ctx, const ast::Slice& node) {
+  std::vector<Value> parts;
+  for (const ast::Expr* part : {node.lower, node.upper, node.step}) {
+    parts.push_back(part != nullptr ? evaluate(ctx, *part) : Value());
+  }
+  return Value::of(Kind::Slice, std::move(parts));
+}
+
+Value as_bool(ExprPtr test) { return Value::number(std::move(test), true); }
+
+/// `a and b and ...` for its truth.
+ExprPtr logical_condition(Context& ctx, const ast::BoolOp& node) {
+  ExprPtr result = condition(ctx, *node.values[0]);
+  for (const ast::Expr* next : node.values.subspan(1)) {
+    const auto rest = [&] { return as_bool(condition(ctx, *next)); };
+    const auto decided = [&] { return Value::boolean(!node.is_and); };
+    result = node.is_and ? choose(ctx, result, rest, decided, node.span).expr
+                         : choose(ctx, result, decided, rest, node.span).expr;
+  }
+  return result;
+}
+
+/// `first and rest()`, or the same with `or`, for its value.
+Value short_circuit(Context& ctx, bool is_and, Operand first, ir::Callback<Value()> rest) {
+  const bool is_bool = first.value.is(Kind::Number) && first.value.expr->type->is(Scalar::Bool);
+  if (!is_bool) first.value = keep(ctx, first.value);
+  const ExprPtr test = truth(ctx, first);
+  const auto decided = [&] {
+    return is_bool ? Value::number(ir::boolean(!is_and), first.value.weak) : first.value;
+  };
+  return is_and ? choose(ctx, test, rest, decided, first.span)
+                : choose(ctx, test, decided, rest, first.span);
+}
+
+Value logical_value(Context& ctx, bool is_and, ast::Exprs values) {
+  const Step step(ctx, values[0]->span);
+  if (values.size() == 1) return evaluate(ctx, *values[0]);
+  return short_circuit(ctx, is_and, operand(ctx, *values[0]),
+                       [&] { return logical_value(ctx, is_and, values.subspan(1)); });
+}
+
+Value comparison_chain(Context& ctx, const ast::Compare& node, const Operand& left,
+                       std::size_t link) {
+  const Step step(ctx, node.span);
+  Operand right = operand(ctx, *node.comparators[link]);
+  const bool is_last = link + 1 == node.ops.size();
+  if (!is_last && right.value.is(Kind::Number)) right.value.expr = reuse(ctx, right.value.expr);
+  const Span span{left.span.file, left.span.begin, right.span.end};
+  Value result = compare(ctx, node.ops[link], left, right, span);
+  if (is_last) return result;
+  return short_circuit(ctx, true, {std::move(result), span},
+                       [&] { return comparison_chain(ctx, node, right, link + 1); });
+}
+
+Value walrus(Context& ctx, const ast::NamedExpr& node) {
+  const ast::Identifier name = node.target->to<ast::Name>().id;
+  bind_name(ctx, name, evaluate(ctx, *node.value), node.span);
+  return read_name(ctx, name, node.target->span);
+}
+
+void bind_comprehension_target(Context& ctx, const ast::Expr& target, const Operand& value) {
+  if (const auto* name = target.as<ast::Name>()) {
+    ctx.comprehension.emplace_back(name->id, keep(ctx, value.value, std::string(name->id)));
+  } else if (const auto* starred = target.as<ast::Starred>()) {
+    bind_comprehension_target(ctx, *starred->value, value);
+  } else if (const auto* tuple = target.as<ast::Tuple>()) {
+    const std::vector<Value> items = unpack(ctx, tuple->elements, value);
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      bind_comprehension_target(ctx, *tuple->elements[i], {items[i], value.span});
+    }
+  } else {
+    fail(target.span, "a comprehension's target must be a name or a tuple of names");
+  }
+}
+
+void check_item_count(std::size_t count, Span span) {
+  if (count > kMostItems) {
+    fail(span, fmt::format("a tuple or list can have at most {} items", kMostItems),
+         "pass an array to the kernel");
+  }
+}
+
+void run_generators(Context& ctx, const ast::Expr& element,
+                    std::span<const ast::Comprehension> generators, std::vector<Value>& items) {
+  const Step step(ctx, element.span);
+  if (generators.empty()) {
+    items.push_back(evaluate(ctx, element));
+    return check_item_count(items.size(), element.span);
+  }
+  const ast::Comprehension& generator = generators.front();
+  const auto passes = [&] {
+    for (const ast::Expr* filter : generator.ifs) {
+      const ExprPtr test = condition(ctx, *filter);
+      if (!test->is_constant()) {
+        fail(filter->span, "a comprehension's length must be known at compile time",
+             "use a 'for' loop with an 'if' in it");
+      }
+      if (test->value.integer == 0) return false;
+    }
+    return true;
+  };
+  const Operand iterable = operand(ctx, *generator.iter);
+  const ExprPtr length = length_of(ctx, iterable);
+  if (!length->is_constant()) {
+    not_yet(iterable.span, "comprehensions of a length that only run time knows",
+            "use a 'for' loop");
+  }
+  for (std::int64_t i = 0; i < length->value.integer; ++i) {
+    const Override outer(ctx.comprehension, ctx.comprehension);
+    const Value item = item_at(ctx, iterable, ir::index_constant(i));
+    bind_comprehension_target(ctx, *generator.target, {item, iterable.span});
+    if (passes()) run_generators(ctx, element, generators.subspan(1), items);
+  }
+}
+
+[[noreturn]] void refuse_expression(const ast::Expr& node) {
+  using enum ast::Kind;
+  switch (node.kind) {
+    case GeneratorExp:
+      not_yet(node.span, "generator expressions outside sum(), min(), max() and tuple()",
+              "use a 'for' loop");
+    case Yield:
+    case YieldFrom: not_yet(node.span, "generators", "write the loop where its values are used");
+    case Float: not_yet(node.span, "complex numbers", "keep the two parts in a float2 or a tuple");
+    case Dict:
+    case DictComp: outside_subset(node.span, "dicts", "use a tuple or an array, indexed by number");
+    case Set:
+    case SetComp: outside_subset(node.span, "sets", "use a tuple");
+    case JoinedStr:
+      outside_subset(node.span, "f-strings here", "they work as the message of assert and raise");
+    case String:
+      if (node.to<ast::String>().is_bytes)
+        outside_subset(node.span, "bytes", "use a tuple of integers");
+      fail(node.span, "this string names a character that clyth does not know",
+           "write the character itself");
+    case Starred: fail(node.span, "a starred expression cannot stand here");
+    default: outside_subset(node.span, "this expression", {});
+  }
+}
+
+Value binary_expression(Context& ctx, const ast::BinOp& node) {
+  const Operand left = operand(ctx, *node.left);
+  return binary_operation(ctx, node.op, left, operand(ctx, *node.right), node.span);
+}
+
+Value subscript_expression(Context& ctx, const ast::Subscript& node) {
+  const Operand base = operand(ctx, *node.value);
+  // `Optional[int]` and the like, which may stand in annotations.
+  if (base.value.is(Kind::Opaque) && ctx.evaluating()) return base.value;
+  return subscript(ctx, base, evaluate_index(ctx, *node.slice), node.span);
+}
+
+Value conditional_expression(Context& ctx, const ast::IfExp& node) {
+  return choose(
+      ctx, condition(ctx, *node.test), [&] { return evaluate(ctx, *node.body); },
+      [&] { return evaluate(ctx, *node.orelse); }, node.span);
+}
+
+Value unary_expression(Context& ctx, const ast::UnaryOp& node) {
+  if (node.op == ast::UnaryOperator::Not) return as_bool(condition(ctx, node));
+  return unary_operation(ctx, node.op, operand(ctx, *node.operand), node.span);
+}
+
+Value attribute_expression(Context& ctx, const ast::Attribute& node) {
+  return attribute(ctx, operand(ctx, *node.value), node.attr, node.attr_span);
+}
+
+Value comparison(Context& ctx, const ast::Compare& node) {
+  return comparison_chain(ctx, node, operand(ctx, *node.left), 0);
+}
+
+}  // namespace
+
+Value evaluate(Context& ctx, const ast::Expr& node) {
+  using K = ast::Kind;
+  const Step step(ctx, node.span);
+  switch (node.kind) {
+    case K::Name: return read_name(ctx, node.to<ast::Name>().id, node.span);
+    case K::Integer: return integer_literal(node.to<ast::Integer>());
+    case K::Singleton: return singleton(node.to<ast::Singleton>().value);
+    case K::Float:
+      if (node.to<ast::Float>().imaginary) break;
+      return Value::number(Number::python_float(node.to<ast::Float>().value));
+    case K::String:
+      if (node.to<ast::String>().is_bytes || node.to<ast::String>().has_unknown_character) break;
+      return Value::of(Kind::String, std::string(node.to<ast::String>().value));
+    case K::Tuple: return sequence(ctx, Kind::Tuple, node.to<ast::Tuple>().elements);
+    case K::List: return sequence(ctx, Kind::List, node.to<ast::List>().elements);
+    case K::ListComp:
+      return comprehend(ctx, *node.to<ast::ListComp>().element,
+                        node.to<ast::ListComp>().generators);
+    case K::Slice: return slice(ctx, node.to<ast::Slice>());
+    case K::BinOp: return binary_expression(ctx, node.to<ast::BinOp>());
+    case K::UnaryOp: return unary_expression(ctx, node.to<ast::UnaryOp>());
+    case K::BoolOp:
+      return logical_value(ctx, node.to<ast::BoolOp>().is_and, node.to<ast::BoolOp>().values);
+    case K::Compare: return comparison(ctx, node.to<ast::Compare>());
+    case K::IfExp: return conditional_expression(ctx, node.to<ast::IfExp>());
+    case K::NamedExpr: return walrus(ctx, node.to<ast::NamedExpr>());
+    case K::Attribute: return attribute_expression(ctx, node.to<ast::Attribute>());
+    case K::Subscript: return subscript_expression(ctx, node.to<ast::Subscript>());
+    case K::Call: return evaluate_call(ctx, node.to<ast::Call>());
+    case K::Lambda: return define_function(ctx, node);
+    default: break;
+  }
+  refuse_expression(node);
+}
+
+ExprPtr condition(Context& ctx, const ast::Expr& node) {
+  const Step step(ctx, node.span);
+  if (const auto* logical = node.as<ast::BoolOp>()) return logical_condition(ctx, *logical);
+  const auto* unary = node.as<ast::UnaryOp>();
+  if (unary != nullptr && unary->op == ast::UnaryOperator::Not) {
+    return ir::unary(ir::Op::Not, condition(ctx, *unary->operand));
+  }
+  return truth(ctx, operand(ctx, node));
+}
+
+std::vector<Operand> evaluate_all(Context& ctx, ast::Exprs nodes) {
+  std::vector<Operand> operands;
+  operands.reserve(nodes.size());
+  for (const ast::Expr* node : nodes) {
+    if (const auto* starred = node->as<ast::Starred>()) {
+      for (Value& item : items_of(ctx, operand(ctx, *starred->value))) {
+        operands.push_back({std::move(item), node->span});
+      }
+    } else {
+      operands.push_back(operand(ctx, *node));
+    }
+    check_item_count(operands.size(), node->span);
+  }
+  return operands;
+}
+
+Value comprehend(Context& ctx, const ast::Expr& element,
+                 std::span<const ast::Comprehension> generators) {
+  std::vector<Value> items;
+  run_generators(ctx, element, generators, items);
+  return Value::of(Kind::List, std::move(items));
+}
+
+void check_usable(const Operand& operand) {
+  if (!operand.value.is(Kind::Opaque)) return;
+  const std::string& what = operand.value.text();
+  if (what.starts_with("class ")) not_yet(operand.span, "classes", "use tuples and functions");
+  fail(operand.span, fmt::format("a kernel cannot use {}", what));
+}
+
+}  // namespace clyth::frontend

@@ -1,0 +1,171 @@
+#include <fmt/core.h>
+
+#include "frontend/check/check.hpp"
+#include "frontend/check/specializer.hpp"
+#include "frontend/library/library.hpp"
+
+namespace clyth::frontend {
+namespace {
+
+void check_if(Context& ctx, const ast::If& node) {
+  ir::If stmt{condition(ctx, *node.test)};
+  if (stmt.condition->is_constant()) {
+    return check_body(ctx, stmt.condition->value.integer != 0 ? node.body : node.orelse);
+  }
+  std::vector<Edge> edges;
+  const Locals before = ctx.locals;
+  const auto check_branch = [&](ast::Body body, ir::Body& into) {
+    const Override out(ctx.out, &into);
+    const Override conditions(ctx.conditions, ctx.conditions + 1);
+    ctx.reachable = true;
+    check_body(ctx, body);
+    leave(ctx, edges);
+  };
+  check_branch(node.body, stmt.then);
+  ctx.locals = before;
+  check_branch(node.orelse, stmt.orelse);
+  emit(ctx, std::move(stmt));
+  join(ctx, edges, &ctx.scope->flow.at(&node).live_after);
+}
+
+/// Adds an exception's argument to its message. Run-time numbers are filled in when it is raised.
+void add_to_message(Context& ctx, const ast::Expr& node, ir::Fault& fault,
+                    std::vector<ExprPtr>& values) {
+  if (const auto* joined = node.as<ast::JoinedStr>()) {
+    for (const ast::Expr* part : joined->values) add_to_message(ctx, *part, fault, values);
+    return;
+  }
+  const auto* field = node.as<ast::FormattedValue>();
+  if (field != nullptr && (field->format_spec != nullptr || field->conversion != 0)) {
+    not_yet(node.span, "conversions and format specifications in f-strings", "write a bare {name}");
+  }
+  const Value value = evaluate(ctx, field != nullptr ? *field->value : node);
+  if (value.is(Kind::String)) {
+    fault.message.back() += value.text();
+  } else if (const auto number = value.constant_number()) {
+    fault.message.back() += number->str();
+  } else if (is_static(value)) {
+    fault.message.back() += represent(value);
+  } else if (value.is_scalar() && values.size() < ir::kMostFaultValues) {
+    values.push_back(value.expr);
+    fault.message.emplace_back();
+  } else {
+    fail(node.span,
+         fmt::format("a message can show at most {} run-time scalars", ir::kMostFaultValues));
+  }
+}
+
+[[noreturn]] void raise_exception(Context& ctx, std::string name, const ast::Expr* message,
+                                  Span span) {
+  ir::Fault fault{std::move(name), {""}, span};
+  std::vector<ExprPtr> values;
+  if (message != nullptr) add_to_message(ctx, *message, fault, values);
+  raise(ctx, std::move(fault), std::move(values));
+}
+
+void check_raise(Context& ctx, const ast::Raise& node) {
+  if (node.exception == nullptr) fail(node.span, "there is no exception to raise again");
+  const auto* with_message = node.exception->as<ast::Call>();
+  const ast::Expr& type = with_message != nullptr ? *with_message->func : *node.exception;
+  const Operand exception = operand(ctx, type);
+  check_usable(exception);
+  const std::string_view name = exception_name(exception.value);
+  if (name.empty()) {
+    fail(type.span, fmt::format("cannot raise {}", describe(exception.value)),
+         "raise one of Python's own exceptions, such as ValueError");
+  }
+  const ast::Expr* message = nullptr;
+  if (with_message != nullptr) {
+    if (with_message->args.size() > 1 || !with_message->keywords.empty()) {
+      fail(with_message->span, "an exception in a kernel takes one message", "use an f-string");
+    }
+    if (!with_message->args.empty()) message = with_message->args[0];
+  }
+  raise_exception(ctx, std::string(name), message, node.span);
+}
+
+void check_assert(Context& ctx, const ast::Assert& node) {
+  const ExprPtr test = condition(ctx, *node.test);
+  if (!ctx.specializer.settings.asserts) return;
+  choose(
+      ctx, test, [] { return Value(); },
+      [&]() -> Value { raise_exception(ctx, "AssertionError", node.message, node.span); },
+      node.span);
+}
+
+void check_return(Context& ctx, const ast::Return& node) {
+  Value value;
+  if (node.value != nullptr) value = close_over(ctx, evaluate(ctx, *node.value), node.value->span);
+  leave(ctx, ctx.returns, std::move(value));
+}
+
+void check_delete(Context& ctx, const ast::Delete& node) {
+  for (const ast::Expr* target : node.targets) {
+    const auto* name = target->as<ast::Name>();
+    if (name == nullptr) outside_subset(target->span, "'del' of anything but a variable", {});
+    read_name(ctx, name->id, name->span);
+    ctx.locals[ctx.scope->find(name->id)] = {};
+  }
+}
+
+void check_def(Context& ctx, const ast::FunctionDef& node) {
+  bind_name(ctx, node.name, define_decorated(ctx, node), node.name_span);
+}
+
+void check_statement(Context& ctx, const ast::Stmt& node) {
+  using enum ast::Kind;
+  switch (node.kind) {
+    case Assign: return check_assign(ctx, node.to<ast::Assign>());
+    case AugAssign: return check_augmented(ctx, node.to<ast::AugAssign>());
+    case AnnAssign: {
+      const auto& annotated = node.to<ast::AnnAssign>();  // Python ignores the annotation
+      if (annotated.value != nullptr)
+        assign(ctx, *annotated.target, operand(ctx, *annotated.value));
+      return;
+    }
+    case ExprStmt: evaluate(ctx, *node.to<ast::ExprStmt>().value); return;
+    case If: return check_if(ctx, node.to<ast::If>());
+    case For: return check_for(ctx, node.to<ast::For>());
+    case While: return check_while(ctx, node.to<ast::While>());
+    case Break:
+    case Continue: return check_jump(ctx, node);
+    case Return: return check_return(ctx, node.to<ast::Return>());
+    case Raise: return check_raise(ctx, node.to<ast::Raise>());
+    case Assert: return check_assert(ctx, node.to<ast::Assert>());
+    case Delete: return check_delete(ctx, node.to<ast::Delete>());
+    case FunctionDef: return check_def(ctx, node.to<ast::FunctionDef>());
+    case Pass: return;
+    case ClassDef: not_yet(node.to<ast::ClassDef>().name_span, "classes", "use a tuple");
+    case Nonlocal: not_yet(node.span, "'nonlocal' variables", "return the new value");
+    case Global:
+      outside_subset(node.span, "'global'",
+                     "a global can be read without it; to keep a result, store it in an array");
+    case Try: outside_subset(node.span, "'try'", "test for the failing case with 'if'");
+    case With: outside_subset(node.span, "'with'", "move it to the host code");
+    case Match: outside_subset(node.span, "'match'", "use 'if' and 'elif'");
+    case Import:
+    case ImportFrom: outside_subset(node.span, "'import'", "move it to the top of the file");
+    default: outside_subset(node.span, "this statement", {});
+  }
+}
+
+}  // namespace
+
+void check_path(Context& ctx, ir::Callback<void()> work) {
+  try {
+    work();
+  } catch (const PathEnded&) {
+    ctx.reachable = false;
+  }
+}
+
+void check_body(Context& ctx, ast::Body body) {
+  for (const ast::Stmt* stmt : body) {
+    if (!ctx.reachable) return;
+    const Step step(ctx, stmt->span);
+    const Override span(ctx.span, stmt->span);
+    check_path(ctx, [&] { check_statement(ctx, *stmt); });
+  }
+}
+
+}  // namespace clyth::frontend

@@ -1,0 +1,311 @@
+// The names in each provided module.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <numbers>
+
+#include "frontend/library/library.hpp"
+#include "frontend/library/native.hpp"
+#include "ir/promotion.hpp"
+
+namespace clyth::frontend {
+namespace {
+
+constexpr std::string_view kModules = "builtins math operator numpy ctypes clyth clyth.runtime";
+
+constexpr std::string_view kExceptions =
+    "Exception ArithmeticError AssertionError FloatingPointError IndexError KeyError LookupError "
+    "NotImplementedError OverflowError RuntimeError TypeError ValueError ZeroDivisionError";
+
+/// Names that exist in Python, and that a kernel cannot call.
+struct Refusal {
+  std::string_view module;
+  std::string_view names;
+  std::string_view planned;  ///< The feature that will provide them, or "" if none will.
+  std::string_view hint;
+};
+
+constexpr Refusal kRefusals[] = {
+    {"builtins", "print", "calls of print()", "store the values in an array, or use assert"},
+    {"builtins", "complex", "complex numbers", "keep the two parts in a float2 or a tuple"},
+    {"builtins", "super property staticmethod classmethod object", "classes", "use functions"},
+    {"builtins", "next iter", "generators", "use a 'for' loop"},
+    {"builtins", "dict set frozenset", "", "use a tuple or an array"},
+    {"builtins", "str repr format chr ord bytes bytearray bin hex oct ascii", "",
+     "kernels have no run-time strings"},
+    {"builtins", "map filter sorted", "", "use a 'for' loop or a comprehension"},
+    {"builtins",
+     "open input eval exec compile getattr setattr hasattr delattr id hash globals locals vars dir "
+     "callable issubclass slice memoryview breakpoint exit quit help",
+     "", ""},
+    {"math", "fsum frexp modf nextafter ulp isclose dist sumprod comb perm factorial lcm isqrt", "",
+     "write it with the other functions of math"},
+    {"clyth", "complex64 complex128", "complex numbers", "keep the two parts in a float2"},
+    {"numpy", "complex64 complex128", "complex numbers", "keep the two parts in a float2"},
+    {"clyth", "float16 cl_half", "float16 arrays", "use float32"},
+    {"numpy", "float16 half", "float16 arrays", "use float32"},
+    {"numpy", "array asarray arange linspace", "array literals and tables",
+     "use a tuple, which a run-time index can read"},
+    {"numpy", "sum prod mean min max dot", "operations on whole arrays", "loop over the elements"},
+    {"clyth", "to_device buffer wrap use_queue array", "", "that is for host code"},
+    {"clyth.runtime", "work_group_reduce work_group_scan", "work-group reductions and scans",
+     "use local memory and barriers"},
+    {"clyth.runtime", "extern", "external OpenCL C functions", ""},
+    {"clyth.runtime", "printf", "calls of printf()", "store the values in an array"},
+    {"clyth.runtime", "sincos frexp modf fract remquo lgamma_r", "built-ins with two results",
+     "compute each result by itself"},
+    {"clyth.runtime",
+     "async_work_group_copy async_work_group_strided_copy wait_group_events prefetch",
+     "asynchronous copies", "copy in a loop, then use a barrier"},
+    {"clyth.runtime",
+     "read_imagef read_imagei read_imageui write_imagef write_imagei write_imageui "
+     "get_image_width get_image_height get_image_depth get_image_dim",
+     "images", "pass an array"},
+};
+
+struct TypeAlias {
+  std::string_view module;
+  std::string_view names;
+  Scalar scalar;
+};
+
+constexpr TypeAlias kTypeAliases[] = {
+    {"numpy", "bool", Scalar::Bool},
+    {"numpy", "byte", Scalar::Int8},
+    {"numpy", "ubyte", Scalar::UInt8},
+    {"numpy", "short", Scalar::Int16},
+    {"numpy", "ushort", Scalar::UInt16},
+    {"numpy", "intc", Scalar::Int32},
+    {"numpy", "uintc", Scalar::UInt32},
+    {"numpy", "int_ intp long longlong", Scalar::Int64},
+    {"numpy", "uint uintp ulong ulonglong", Scalar::UInt64},
+    {"numpy", "single", Scalar::Float32},
+    {"numpy", "double", Scalar::Float64},
+    {"ctypes", "c_bool", Scalar::Bool},
+    {"ctypes", "c_int8 c_byte", Scalar::Int8},
+    {"ctypes", "c_uint8 c_ubyte", Scalar::UInt8},
+    {"ctypes", "c_int16 c_short", Scalar::Int16},
+    {"ctypes", "c_uint16 c_ushort", Scalar::UInt16},
+    {"ctypes", "c_int32 c_int", Scalar::Int32},
+    {"ctypes", "c_uint32 c_uint", Scalar::UInt32},
+    {"ctypes", "c_int64 c_long c_longlong c_ssize_t", Scalar::Int64},
+    {"ctypes", "c_uint64 c_ulong c_ulonglong c_size_t", Scalar::UInt64},
+    {"ctypes", "c_float", Scalar::Float32},
+    {"ctypes", "c_double", Scalar::Float64},
+};
+
+struct FloatConstant {
+  std::string_view modules;
+  std::string_view name;
+  double value;
+};
+
+constexpr FloatConstant kFloatConstants[] = {
+    {"math numpy", "pi", std::numbers::pi},
+    {"math numpy", "e", std::numbers::e},
+    {"math", "tau", 2 * std::numbers::pi},
+    {"numpy", "euler_gamma", std::numbers::egamma},
+    {"math numpy", "inf", std::numeric_limits<double>::infinity()},
+    {"math numpy", "nan", std::numeric_limits<double>::quiet_NaN()},
+};
+
+constexpr auto kScalars = [] {
+  std::array<Scalar, static_cast<std::size_t>(Scalar::Float64) + 1> all{};
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<Scalar>(i);
+  return all;
+}();
+
+std::span<const Native> functions_of(std::string_view module) {
+  if (module == "builtins") return python_functions();
+  if (module == "math") return math_functions();
+  if (module == "operator") return operator_functions();
+  if (module == "numpy") return numpy_functions();
+  if (module == "clyth") return clyth_functions();
+  if (module == "clyth.runtime") return runtime_functions();
+  return {};
+}
+
+NativeHandler find_handler(std::string_view module, std::string_view name) {
+  for (const Native& native : functions_of(module)) {
+    if (has_word(native.names, name)) return native.handler;
+  }
+  return module == "clyth.runtime" ? opencl_function(name) : nullptr;
+}
+
+const Refusal* find_refusal(std::string_view module, std::string_view name) {
+  const auto* found = std::ranges::find_if(kRefusals, [&](const Refusal& refusal) {
+    return refusal.module == module && has_word(refusal.names, name);
+  });
+  return found == std::end(kRefusals) ? nullptr : found;
+}
+
+std::optional<TypeSpec> find_type(std::string_view module, std::string_view name) {
+  if (module == "builtins") {
+    if (name == "bool") return TypeSpec{{Scalar::Bool}, true};
+    if (name == "int") return TypeSpec{{Scalar::Int64}, true};
+    if (name == "float") return TypeSpec{{Scalar::Float64}, true};
+  }
+  const bool is_ours = module.starts_with("clyth");
+  for (const Scalar scalar : kScalars) {
+    if ((is_ours || module == "numpy") && name == name_of(scalar)) return TypeSpec{{scalar}};
+  }
+  for (const TypeAlias& alias : kTypeAliases) {
+    if (alias.module == module && has_word(alias.names, name)) return TypeSpec{{alias.scalar}};
+  }
+  // `int8` and `uint16` are NumPy's scalars, above. The vectors are `cl_int8` and `cl_uint16`.
+  const bool is_prefixed = name.starts_with("cl_");
+  const std::optional<DType> type = parse_opencl_type(name.substr(is_prefixed ? 3 : 0));
+  if (is_ours && type && (is_prefixed || type->lanes > 1)) return TypeSpec{*type};
+  return std::nullopt;
+}
+
+std::optional<Number> find_constant(std::string_view module, std::string_view name) {
+  for (const FloatConstant& constant : kFloatConstants) {
+    if (constant.name == name && has_word(constant.modules, module)) {
+      return Number::python_float(constant.value);
+    }
+  }
+  if (module != "clyth.runtime") return std::nullopt;
+  for (const ir::BuiltinConstant& constant : ir::builtin_constants()) {
+    if (constant.name == name) return constant.value;
+  }
+  return std::nullopt;
+}
+
+std::string canonical(std::string_view name) {
+  constexpr std::string_view kOld = "clyther";
+  const bool is_old = name == kOld || name.starts_with("clyther.");
+  return is_old ? "clyth" + std::string(name.substr(kOld.size())) : std::string(name);
+}
+
+std::pair<std::string_view, std::string_view> split_name(std::string_view dotted) {
+  const std::size_t dot = dotted.rfind('.');
+  if (dot == std::string_view::npos) return {{}, dotted};
+  return {dotted.substr(0, dot), dotted.substr(dot + 1)};
+}
+
+class ProvidedModule final : public Namespace {
+ public:
+  explicit ProvidedModule(std::string_view name) : name_(name) {}
+
+  std::optional<Value> find(std::string_view name) override {
+    if (auto type = find_type(name_, name)) return Value::of(Kind::Type, std::move(*type));
+    if (const auto constant = find_constant(name_, name)) return Value::number(*constant);
+    if (name_ == "clyth" && name == "runtime") return provided_module("clyth.runtime");
+    // NumPy has too many names to list, so any other is refused only if a kernel calls it.
+    if (find_handler(name_, name) != nullptr || find_refusal(name_, name) != nullptr ||
+        has_word("numpy ctypes operator", name_) ||
+        (name_ == "builtins" && has_word(kExceptions, name))) {
+      return Value::of(Kind::Native, fmt::format("{}.{}", name_, name));
+    }
+    return std::nullopt;
+  }
+
+  std::vector<std::string> names() override {
+    std::vector<std::string> all;
+    const auto add = [&](std::string_view name) {
+      if (find_type(name_, name) || find_constant(name_, name) ||
+          find_handler(name_, name) != nullptr) {
+        all.emplace_back(name);
+      }
+    };
+    for (const Native& native : functions_of(name_)) for_each_word(native.names, add);
+    for_each_word("bool int float", add);
+    for (const Scalar scalar : kScalars) {
+      add(name_of(scalar));
+      for (const int lanes : {2, 3, 4, 8, 16}) add(fmt::format("{}{}", opencl_name(scalar), lanes));
+    }
+    for (const TypeAlias& alias : kTypeAliases) for_each_word(alias.names, add);
+    for (const FloatConstant& constant : kFloatConstants) add(constant.name);
+    for (const ir::Builtin& builtin : ir::builtins()) add(builtin.name);
+    for (const ir::BuiltinConstant& constant : ir::builtin_constants()) add(constant.name);
+    if (name_ == "builtins") for_each_word(kExceptions, [&](auto name) { all.emplace_back(name); });
+    return all;
+  }
+
+  [[nodiscard]] std::string name() const override { return name_; }
+
+  std::string explain_missing(std::string_view name) override {
+    const bool is_runtime = name_ == "clyth" && find_handler("clyth.runtime", name) != nullptr;
+    return is_runtime ? fmt::format("'{}' is in clyth.runtime", name) : "";
+  }
+
+ private:
+  std::string name_;
+};
+
+}  // namespace
+
+std::optional<Value> provided_module(std::string_view name) {
+  static const std::vector<Value> kAll = [] {
+    std::vector<Value> all;
+    for_each_word(kModules, [&](std::string_view module) {
+      all.push_back(Value::module(std::make_shared<ProvidedModule>(module)));
+    });
+    return all;
+  }();
+  const std::string wanted = canonical(name);
+  for (const Value& module : kAll) {
+    if (module.names().name() == wanted) return module;
+  }
+  return std::nullopt;
+}
+
+Value provided(std::string_view dotted_name) {
+  if (std::optional<Value> module = provided_module(dotted_name)) return std::move(*module);
+  const auto [module_name, name] = split_name(dotted_name);
+  if (const std::optional<Value> module = provided_module(module_name)) {
+    if (std::optional<Value> value = module->names().find(name)) return std::move(*value);
+  }
+  return Value::of(Kind::Native, canonical(dotted_name));
+}
+
+Namespace& python_builtins() {
+  static Namespace& builtins = provided_module("builtins")->names();
+  return builtins;
+}
+
+std::string import_hint(std::string_view name) {
+  if (name == "clrt") return "add 'import clyth.runtime as clrt'";
+  if (name == "np") return "add 'import numpy as np'";
+  if (provided_module(name)) return fmt::format("add 'import {}'", name);
+  if (name == "xrange") return "use range";
+  for (const std::string_view module : {"math", "clyth", "clyth.runtime"}) {
+    if (name.size() > 2 && (find_handler(module, name) != nullptr || find_type(module, name))) {
+      return fmt::format("add 'from {} import {}'", module, name);
+    }
+  }
+  return {};
+}
+
+std::string_view exception_name(const Value& value) {
+  if (!value.is(Kind::Native)) return {};
+  const auto [module, name] = split_name(value.text());
+  return module == "builtins" && has_word(kExceptions, name) ? name : std::string_view();
+}
+
+void check_callable(const Operand& callee) {
+  const std::string& dotted = callee.value.text();
+  const auto [module, name] = split_name(dotted);
+  if (find_handler(module, name) != nullptr) return;
+  const std::string shown = fmt::format("'{}'", module == "builtins" ? name : dotted);
+  if (const Refusal* refusal = find_refusal(module, name)) {
+    if (refusal->planned.empty()) outside_subset(callee.span, shown, std::string(refusal->hint));
+    not_yet(callee.span, refusal->planned, std::string(refusal->hint));
+  }
+  if (!exception_name(callee.value).empty()) fail(callee.span, "an exception can only be raised");
+  const std::optional<Value> known = provided_module(module);
+  fail(callee.span, fmt::format("{} is not available in kernels", shown),
+       known ? ir::did_you_mean(name, known->names().names()) : "");
+}
+
+Value call_native(Context& ctx, const Operand& callee, const Arguments& arguments) {
+  const auto [module, name] = split_name(callee.value.text());
+  const NativeHandler handler = find_handler(module, name);
+  if (handler == nullptr) check_callable(callee);
+  return handler({ctx, name, arguments, arguments.span});
+}
+
+}  // namespace clyth::frontend

@@ -1,0 +1,25 @@
+// Bounds on the compiler's own work, far above real use. Past them a program is refused quickly.
+#pragma once
+
+#include <cstddef>
+
+namespace clyth::frontend {
+
+/// Items in a compile-time tuple or list.
+inline constexpr std::size_t kMostItems = 1 << 16;
+/// Iterations of one unrolled loop.
+inline constexpr std::size_t kMostUnrolled = 1 << 12;
+/// Expressions and statements evaluated for one kernel, or for one module-level name.
+inline constexpr std::size_t kMostSteps = 1 << 22;
+/// Statements generated for one kernel.
+inline constexpr std::size_t kMostStatements = 1 << 18;
+/// Specialized functions in one kernel.
+inline constexpr std::size_t kMostSpecializations = 1 << 11;
+/// Calls inside one another.
+inline constexpr int kMostCalls = 128;
+/// Expressions, statements and calls inside one another. It bounds the compiler's stack.
+inline constexpr int kMostNesting = 1200;
+/// Bytes in one private or local array.
+inline constexpr std::size_t kMostArrayBytes = 1 << 24;
+
+}  // namespace clyth::frontend

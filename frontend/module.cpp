@@ -1,0 +1,389 @@
+// A name's value is that of the last statement before its use that binds it, as if the file had
+// been imported. Where that could differ from running the file, the name is refused.
+#include "frontend/module.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "frontend/check/specializer.hpp"
+#include "frontend/library/library.hpp"
+
+namespace clyth::frontend {
+namespace {
+
+constexpr std::uint32_t kEndOfFile = std::numeric_limits<std::uint32_t>::max();
+
+bool is_main_guard(const ast::Stmt& stmt) {
+  const auto* branch = stmt.as<ast::If>();
+  const auto* test = branch != nullptr ? branch->test->as<ast::Compare>() : nullptr;
+  return test != nullptr && test->left->span.text() == "__name__";
+}
+
+bool is_name(const ast::Expr& expr, std::string_view name) {
+  return expr.kind == ast::Kind::Name && expr.to<ast::Name>().id == name;
+}
+
+/// The first part of a dotted name.
+std::string_view head_of(std::string_view dotted) { return dotted.substr(0, dotted.find('.')); }
+
+const ast::Expr& root_of(const ast::Expr& expr) {
+  if (const auto* member = expr.as<ast::Attribute>()) return root_of(*member->value);
+  if (const auto* item = expr.as<ast::Subscript>()) return root_of(*item->value);
+  return expr;
+}
+
+bool holds_list(const Value& value) {
+  return value.is(Kind::List) || std::ranges::any_of(value.items(), holds_list);
+}
+
+/// Whether this node may change the global `name`, or what it holds, other than by a plain binding.
+bool changes(const ast::Node& node, std::string_view name, bool is_mutable) {
+  if (const auto* global = node.as<ast::Global>())
+    return std::ranges::count(global->names, name) > 0;
+  if (!is_mutable) return false;
+  const auto is_part = [&](const ast::Expr* target) {
+    return target->kind != ast::Kind::Name && is_name(root_of(*target), name);
+  };
+  if (const auto* assign = node.as<ast::Assign>()) {
+    return std::ranges::any_of(assign->targets, [&](const ast::Expr* target) {
+      const auto* tuple = target->as<ast::Tuple>();
+      return tuple != nullptr ? std::ranges::any_of(tuple->elements, is_part) : is_part(target);
+    });
+  }
+  if (const auto* update = node.as<ast::AugAssign>()) return is_part(update->target);
+  if (const auto* removal = node.as<ast::Delete>()) {
+    return std::ranges::any_of(removal->targets, is_part);
+  }
+  const auto* call = node.as<ast::Call>();
+  return call != nullptr && is_part(call->func);
+}
+
+const ast::Node* find_change(const ast::Node& node, std::string_view name, bool is_mutable) {
+  if (changes(node, name, is_mutable)) return &node;
+  const ast::Node* found = nullptr;
+  if (!is_mutable && node.kind < ast::Kind::FunctionDef) return found;
+  ast::for_each_child(node, [&](const ast::Node& child) {
+    if (found == nullptr) found = find_change(child, name, is_mutable);
+  });
+  return found;
+}
+
+/// A top-level call, made for its effect, that gets the list: `random.shuffle(ORDER)`.
+bool hands_over(const ast::Stmt& stmt, std::string_view name) {
+  const auto* statement = stmt.as<ast::ExprStmt>();
+  const auto* call = statement != nullptr ? statement->value->as<ast::Call>() : nullptr;
+  return call != nullptr && !is_name(*call->func, "print") &&
+         std::ranges::any_of(call->args, [&](const ast::Expr* e) { return is_name(*e, name); });
+}
+
+/// The part of `value` that goes to `name` when it is assigned to `target`.
+std::optional<Value> destructure(const ast::Expr& target, const Operand& value,
+                                 std::string_view name) {
+  if (is_name(target, name)) return value.value;
+  if (const auto* starred = target.as<ast::Starred>())
+    return destructure(*starred->value, value, name);
+  if (target.kind != ast::Kind::Tuple && target.kind != ast::Kind::List) return std::nullopt;
+  const auto* tuple = target.as<ast::Tuple>();
+  const ast::Exprs targets = tuple != nullptr ? tuple->elements : target.to<ast::List>().elements;
+  Specializer specializer({}, true);
+  Context ctx(specializer, nullptr, nullptr);
+  const std::vector<Value> items = unpack(ctx, targets, value);
+  for (std::size_t i = items.size(); i-- > 0;) {
+    if (auto found = destructure(*targets[i], {items[i], value.span}, name)) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+/// The module as a top-level statement sees it.
+class FileModule::View final : public Namespace {
+ public:
+  View(FileModule& module, std::uint32_t position) : module_(module), position_(position) {}
+  std::optional<Value> find(std::string_view name) override {
+    return module_.find_before(name, position_);
+  }
+  std::vector<std::string> names() override { return module_.names(); }
+  [[nodiscard]] std::string name() const override { return module_.name(); }
+  std::string explain_missing(std::string_view name) override {
+    const bool is_later = module_.definitions_.contains(name);
+    const std::string reason = module_.explain_missing(name);
+    return reason.empty() && is_later ? "it is defined further down the file" : reason;
+  }
+
+ private:
+  FileModule& module_;
+  std::uint32_t position_;
+};
+
+FileModule::FileModule(Project& project, std::string name, std::string folder,
+                       std::shared_ptr<const ir::SourceFile> source)
+    : project_(project),
+      name_(std::move(name)),
+      folder_(std::move(folder)),
+      tree_(ast::parse_module(std::move(source))) {
+  if (!tree_->errors.empty()) throw CompileError(tree_->errors);
+  std::vector<std::pair<const ast::Stmt*, bool>> blocks;
+  index(tree_->body, blocks);
+}
+
+void FileModule::index(ast::Body body, std::vector<std::pair<const ast::Stmt*, bool>>& blocks) {
+  for (const ast::Stmt* stmt : body) {
+    const auto enter = [&](ast::Body inner, bool is_main) {
+      blocks.emplace_back(stmt, is_main);
+      index(inner, blocks);
+      blocks.pop_back();
+    };
+    const auto* from = stmt->as<ast::ImportFrom>();
+    if (const auto* branch = stmt->as<ast::If>()) {
+      enter(branch->body, true);
+      enter(branch->orelse, false);
+    } else if (const auto* attempt = stmt->as<ast::Try>()) {
+      for (const ast::Body part : {attempt->body, attempt->orelse, attempt->finalbody}) {
+        enter(part, true);
+      }
+      for (const ast::ExceptHandler& handler : attempt->handlers) enter(handler.body, false);
+    } else if (from != nullptr && from->names[0].name == "*") {
+      star_imports_.push_back({stmt, stmt, blocks});
+    } else if (const auto* annotated = stmt->as<ast::AnnAssign>();
+               annotated == nullptr || annotated->value != nullptr) {
+      ast::for_each_binding(*stmt, [&](ast::Identifier name, const ast::Node& binder) {
+        std::vector<Definition>& all = definitions_[name];
+        if (all.empty()) order_.push_back(name);
+        all.push_back({stmt, &binder, blocks});
+      });
+    }
+  }
+}
+
+bool FileModule::runs(const Definition& definition, std::string_view name) {
+  for (const auto& [block, is_main] : definition.blocks) {
+    if (const auto* branch = block->as<ast::If>()) {
+      const Operand test{evaluate_at(*branch->test, *block), branch->test->span};
+      const Value taken = call_constant(provided("builtins.bool"), {test.value}, test.span);
+      if ((taken.constant_integer() == 1) != is_main) return false;
+      continue;
+    }
+    // Only the usual guard around an import is understood, and the import is taken to work.
+    const auto is_import = [](const ast::Stmt* s) {
+      return s->kind == ast::Kind::Import || s->kind == ast::Kind::ImportFrom;
+    };
+    if (!std::ranges::all_of(block->to<ast::Try>().body, is_import)) {
+      fail(definition.binder->span,
+           fmt::format("'{}' depends on whether this 'try' fails, and the file is not run", name),
+           "define it outside the 'try', or pass it to the kernel");
+    }
+    if (!is_main) return false;
+  }
+  return true;
+}
+
+std::optional<Value> FileModule::find_before(std::string_view name, std::uint32_t position) {
+  const std::lock_guard lock(project_.mutex);
+  Definition* last = nullptr;
+  if (const auto all = definitions_.find(name); all != definitions_.end()) {
+    for (auto d = all->second.rbegin(); last == nullptr && d != all->second.rend(); ++d) {
+      if (d->stmt->span.end <= position && runs(*d, name)) last = &*d;
+    }
+  }
+  for (auto star = star_imports_.rbegin(); star != star_imports_.rend(); ++star) {
+    const Span span = star->stmt->span;
+    if (last != nullptr && span.begin < last->stmt->span.begin) break;
+    if (span.end > position || name.starts_with('_') || star->busy || !runs(*star, name)) continue;
+    const Override busy(star->busy, true);
+    const auto& from = star->stmt->to<ast::ImportFrom>();
+    const Value module = import_module(from.module, from.level, span);
+    if (!module.is(Kind::Module)) continue;
+    // NumPy answers to any name, so only what it is known to have can come from a star.
+    if (provided_module(from.module) && std::ranges::count(module.names().names(), name) == 0) {
+      continue;
+    }
+    if (std::optional<Value> value = module.names().find(name)) return value;
+  }
+  if (last != nullptr) {
+    if (last->stmt->kind == ast::Kind::Delete) return std::nullopt;
+    return value_of(*last, name);
+  }
+  if (name == "__name__") return Value::of(Kind::String, name_);
+  const std::string& file = tree_->source->name();
+  if (file.empty() || file.ends_with("__init__.py")) {
+    FileModule* child = project_.open_sibling(fmt::format("{}/{}", folder_, name),
+                                              fmt::format("{}.{}", name_, name));
+    if (child != nullptr) return Value::module(child->borrowed());
+  }
+  return std::nullopt;
+}
+
+std::optional<Value> FileModule::find(std::string_view name) {
+  return find_before(name, kEndOfFile);
+}
+
+Value FileModule::value_of(Definition& definition, std::string_view name) {
+  if (definition.value) return *definition.value;
+  if (definition.busy) {
+    fail(definition.binder->span, fmt::format("the value of '{}' depends on itself", name));
+  }
+  const Override busy(definition.busy, true);
+  Value value = compute(*definition.stmt, name);
+  check_unchanged(name, value);
+  return *(definition.value = std::move(value));
+}
+
+void FileModule::check_unchanged(std::string_view name, const Value& value) {
+  const bool is_mutable = holds_list(value);
+  if (!is_mutable && tree_->source->text().find("global ") == std::string_view::npos) return;
+  for (const ast::Stmt* stmt : tree_->body) {
+    if (is_main_guard(*stmt)) continue;
+    const ast::Node* change =
+        is_mutable && hands_over(*stmt, name) ? stmt : find_change(*stmt, name, is_mutable);
+    if (change == nullptr) continue;
+    fail(change->span, fmt::format("this may change '{}', and the file is not run", name),
+         "give it its final value in one assignment, or pass it to the kernel");
+  }
+}
+
+Value FileModule::evaluate_at(const ast::Expr& expr, const ast::Stmt& stmt) {
+  View view(*this, stmt.span.begin);
+  return evaluate_constant(expr, tree_, view, borrowed());
+}
+
+Value FileModule::compute_function(const ast::FunctionDef& def) {
+  Specializer specializer({}, true);
+  Context ctx(specializer, tree_, borrowed());
+  View view(*this, def.span.begin);
+  ctx.visible = &view;
+  return define_decorated(ctx, def);
+}
+
+Value FileModule::compute(const ast::Stmt& stmt, std::string_view name) {
+  if (const auto* def = stmt.as<ast::FunctionDef>()) return compute_function(*def);
+  if (stmt.kind == ast::Kind::ClassDef)
+    return Value::of(Kind::Opaque, fmt::format("class {}", name));
+  if (const auto* import = stmt.as<ast::Import>()) {
+    for (auto alias = import->names.rbegin(); alias != import->names.rend(); ++alias) {
+      if (alias->asname == name) return import_module(alias->name, 0, alias->span);
+      if (alias->asname.empty() && head_of(alias->name) == name) {
+        return import_module(name, 0, alias->span);
+      }
+    }
+  }
+  if (const auto* from = stmt.as<ast::ImportFrom>()) {
+    for (auto alias = from->names.rbegin(); alias != from->names.rend(); ++alias) {
+      if ((alias->asname.empty() ? alias->name : alias->asname) == name) {
+        return import_name(*from, *alias);
+      }
+    }
+  }
+  if (const auto* assign = stmt.as<ast::Assign>()) {
+    const Operand value{evaluate_at(*assign->value, stmt), assign->value->span};
+    for (const ast::Expr* target : assign->targets) {
+      if (std::optional<Value> part = destructure(*target, value, name)) return std::move(*part);
+    }
+  }
+  if (const auto* annotated = stmt.as<ast::AnnAssign>();
+      annotated && is_name(*annotated->target, name)) {
+    return evaluate_at(*annotated->value, stmt);
+  }
+  if (const auto* update = stmt.as<ast::AugAssign>(); update && is_name(*update->target, name)) {
+    ast::BinOp operation{{}, update->target, update->op, update->value};
+    operation.kind = ast::Kind::BinOp;
+    operation.span = stmt.span;
+    return evaluate_at(operation, stmt);
+  }
+  if (const auto* alias = stmt.as<ast::TypeAlias>()) return evaluate_at(*alias->value, stmt);
+  fail(stmt.span, fmt::format("'{}' gets its value here, and the file is not run", name),
+       "compute it in one assignment, with a comprehension or a function if need be");
+}
+
+Value FileModule::import_module(std::string_view dotted, int level, Span span) {
+  if (level == 0) {
+    if (std::optional<Value> module = provided_module(dotted)) return std::move(*module);
+    if (provided_module(head_of(dotted))) return provided(dotted);
+  }
+  std::string stem = level == 0 ? project_.root() : folder_;
+  FileModule* module = nullptr;
+  if (!stem.empty()) {
+    for (int up = 1; up < level; ++up) stem += "/..";
+    std::string relative(dotted);
+    std::ranges::replace(relative, '.', '/');
+    with_note(
+        [&] {
+          return Note{"it is imported here", span.location()};
+        },
+        [&] { module = project_.open_sibling(stem + "/" + relative, std::string(dotted)); });
+  }
+  if (module != nullptr) return Value::module(module->borrowed());
+  return Value::of(Kind::Opaque,
+                   fmt::format("the module '{}', which is not a file beside this one", dotted));
+}
+
+Value FileModule::import_name(const ast::ImportFrom& stmt, const ast::Alias& alias) {
+  const Value module = import_module(stmt.module, stmt.level, stmt.span);
+  if (module.is(Kind::Opaque)) return module;
+  if (module.is(Kind::Module) && &module.names() == this) {
+    return import_module(alias.name, 1, alias.span);  // `from . import sibling`, in `__init__.py`
+  }
+  Specializer specializer({}, true);
+  Context ctx(specializer, tree_, borrowed());
+  return attribute(ctx, {module, stmt.span}, alias.name, alias.span);
+}
+
+std::vector<std::string> FileModule::names() { return {order_.begin(), order_.end()}; }
+
+std::string FileModule::explain_missing(std::string_view name) {
+  const auto all = definitions_.find(name);
+  if (all == definitions_.end()) return {};
+  const auto& blocks = all->second.back().blocks;
+  if (blocks.empty() || !is_main_guard(*blocks[0].first)) return {};
+  return R"(it is defined only under 'if __name__ == "__main__"'; move it out, or pass it in)";
+}
+
+bool FileModule::makes_kernel(const ast::Expr& decorator, const ast::Stmt& stmt) {
+  const ast::Expr* head = &decorator;
+  while (const auto* call = head->as<ast::Call>()) head = call->func;
+  const auto* root = root_of(*head).as<ast::Name>();
+  if (root == nullptr) return false;
+  const std::string_view text = head->span.text();
+  std::optional<Value> value;
+  try {
+    value = find_before(root->id, stmt.span.begin);
+  } catch (const CompileError&) {
+    return false;  // host code, such as `@app.route(...)`
+  }
+  // A missing import or a misspelt decorator is reported, not taken for host code.
+  const bool is_ours = value ? value->is(Kind::Module) && value->names().name() == "clyth"
+                             : text.ends_with("kernel") || text.ends_with("task");
+  if (is_ours && (stmt.kind == ast::Kind::FunctionDef || text.ends_with(".kernel") ||
+                  text.ends_with(".task"))) {
+    value = evaluate_at(*head, stmt);
+  }
+  if (value && value->is(Kind::Decorator)) return value->declaration().kernel;
+  return value && value->is(Kind::Native) &&
+         (value->text() == "clyth.kernel" || value->text() == "clyth.task");
+}
+
+std::vector<std::string> FileModule::kernel_names() {
+  const std::lock_guard lock(project_.mutex);
+  std::vector<std::string> kernels;
+  for (const std::string_view name : order_) {
+    const auto is_kernel = [&](const Definition& definition) {
+      const ast::Stmt& stmt = *definition.stmt;
+      const auto makes = [&](const ast::Expr* e) { return makes_kernel(*e, stmt); };
+      if (const auto* def = stmt.as<ast::FunctionDef>()) {
+        return std::ranges::any_of(def->decorators, makes);
+      }
+      const auto* assign = stmt.as<ast::Assign>();
+      return assign != nullptr && assign->value->kind == ast::Kind::Call && makes(assign->value);
+    };
+    if (std::ranges::none_of(definitions_[name], is_kernel)) continue;
+    const std::optional<Value> value = find(name);
+    if (value && value->is(Kind::Function) && value->closure().declaration.kernel) {
+      kernels.emplace_back(name);
+    }
+  }
+  return kernels;
+}
+
+}  // namespace clyth::frontend

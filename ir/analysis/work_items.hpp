@@ -1,0 +1,27 @@
+// How a kernel uses the ids of its work-items.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "ir/program.hpp"
+
+namespace clyth::ir {
+
+inline constexpr int kMostDimensions = 3;
+
+struct WorkItemUse {
+  /// One more than the highest dimension of any id that it asks for.
+  int dimensions = 0;
+  /// For each dimension, the host's expression for the extent of the first global array axis, in
+  /// the order of the parameters, that its global id indexes directly. Null if there is none.
+  std::array<ExprPtr, kMostDimensions> extents;
+  /// For each dimension, how much of the memory traffic runs along its global id.
+  std::array<int, kMostDimensions> along_memory{};
+  /// About barriers that only some work-items may reach.
+  std::vector<Diagnostic> warnings;
+};
+
+WorkItemUse analyze_work_items(const Program& program);
+
+}  // namespace clyth::ir

@@ -1,0 +1,337 @@
+#include "ir/expr.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cassert>
+
+#include "ir/evaluate.hpp"
+
+namespace clyth::ir {
+namespace {
+
+/// Makes the node, or its value when every operand is a constant.
+ExprPtr make(Expr expr) {
+  constexpr std::size_t kMostOperands = 3;
+  const auto& operands = expr.operands;
+  if (!operands.empty() && operands.size() <= kMostOperands && expr.type->is_scalar() &&
+      std::ranges::all_of(operands, [](const ExprPtr& e) { return e->is_constant(); })) {
+    std::array<Number, kMostOperands> values;
+    for (std::size_t i = 0; i < operands.size(); ++i) values[i] = operands[i]->value;
+    if (auto value = apply(expr, {values.data(), operands.size()})) return constant(*value);
+  }
+  return std::make_shared<const Expr>(std::move(expr));
+}
+
+/// The operand that an integer or logical operation leaves unchanged, or null.
+ExprPtr identity(Op op, const ExprPtr& a, const ExprPtr& b) {
+  if (!a->type->is_scalar() || is_float(a->type->scalar())) return nullptr;
+  const auto neutral = [&](Int128 value, bool commutes) -> ExprPtr {
+    if (is_constant(*b, value)) return a;
+    return commutes && is_constant(*a, value) ? b : nullptr;
+  };
+  const auto absorbing = [&](Int128 value) -> ExprPtr {
+    if (is_constant(*a, value)) return a;
+    return is_constant(*b, value) ? b : nullptr;
+  };
+  switch (op) {
+    case Op::Add:
+    case Op::BitOr:
+    case Op::BitXor: return neutral(0, true);
+    case Op::Sub:
+    case Op::ShiftLeft:
+    case Op::ShiftRight: return neutral(0, false);
+    case Op::Quotient:
+    case Op::FloorDivide: return neutral(1, false);
+    case Op::Mul:
+    case Op::And: {
+      ExprPtr result = neutral(1, true);
+      return result ? result : absorbing(0);
+    }
+    case Op::Or: {
+      ExprPtr result = neutral(0, true);
+      return result ? result : absorbing(1);
+    }
+    case Op::WrapIndex: return constant_integer(*a).value_or(-1) >= 0 ? a : nullptr;
+    default: return nullptr;
+  }
+}
+
+const Type* result_type(Op op, const Type* operand) {
+  if (is_comparison(op) || op == Op::Below) return mask_type(operand);
+  if (op == Op::Ratio || op == Op::Order) return number_type(Scalar::Float64);
+  return operand;
+}
+
+ExprPtr make_binary(Op op, ExprPtr left, ExprPtr right, bool no_wrap) {
+  assert(left->type == right->type || op == Op::Order);
+  if (ExprPtr result = identity(op, left, right)) return result;
+  if (op == Op::Add && left->type->is_integer()) {
+    // Unrolled loops would otherwise leave `i + -1` where the user would write `i - 1`.
+    const Int128 addend = constant_integer(*right).value_or(0);
+    if (addend < 0 && -addend <= highest(left->type->scalar())) {
+      return make_binary(Op::Sub, std::move(left), constant(right->type, -addend), no_wrap);
+    }
+  }
+  const Type* type = result_type(op, left->type);
+  return make({.op = op,
+               .type = type,
+               .operands = {std::move(left), std::move(right)},
+               .no_wrap = no_wrap});
+}
+
+}  // namespace
+
+ExprPtr constant(Number value) {
+  value.weak = false;
+  return std::make_shared<const Expr>(Expr{.type = number_type(value.scalar), .value = value});
+}
+
+ExprPtr constant(const Type* type, Int128 value) {
+  ExprPtr scalar = constant(make_number(type->scalar(), value));
+  return type->is_vector() ? vector(type, {std::move(scalar)}) : scalar;
+}
+
+ExprPtr float_constant(const Type* type, double value) {
+  return convert(constant(Number::python_float(value)), type);
+}
+
+ExprPtr index_constant(std::int64_t value) { return constant(Number::python_int(value)); }
+
+ExprPtr boolean(bool value) { return constant(Number::python_bool(value)); }
+
+ExprPtr leaf(Op op, const Type* type, int index) {
+  return make({.op = op, .type = type, .index = index});
+}
+
+ExprPtr query(Query which, int dimension) {
+  return make(
+      {.op = Op::Query, .type = number_type(Scalar::Int64), .index = dimension, .query = which});
+}
+
+ExprPtr measure(Op op, ExprPtr array, int axis) {
+  assert(array->type->is_array());
+  if (op == Op::Extent && array->type->shape[axis] != kDynamic) {
+    return index_constant(array->type->shape[axis]);
+  }
+  return make({.op = op,
+               .type = number_type(Scalar::Int64),
+               .operands = {std::move(array)},
+               .index = axis});
+}
+
+ExprPtr load(ExprPtr array, const std::vector<ExprPtr>& indices) {
+  assert(array->type->rank() == static_cast<int>(indices.size()));
+  Expr expr{.op = Op::Load, .type = number_type(array->type->dtype)};
+  expr.operands.reserve(indices.size() + 1);
+  expr.operands.push_back(std::move(array));
+  expr.operands.insert(expr.operands.end(), indices.begin(), indices.end());
+  return make(std::move(expr));
+}
+
+ExprPtr convert(ExprPtr operand, const Type* type) {
+  const Type* from = operand->type;
+  if (from == type) return operand;
+  if (from->is_scalar() && type->is_vector()) {
+    return vector(type, {convert(std::move(operand), type->scalar())});
+  }
+  assert(from->lanes() == type->lanes());
+  if (operand->op == Op::Vector && (*operand)[0]->type->is_scalar() &&
+      operand->operands.size() == 1) {
+    return convert((*operand)[0], type);
+  }
+  if (operand->op == Op::Convert) {
+    const Scalar source = (*operand)[0]->type->scalar();
+    const Scalar middle = from->scalar();
+    const bool low_bits_only = !is_float(source) && is_integer(middle) &&
+                               is_integer(type->scalar()) &&
+                               size_of(type->scalar()) <= size_of(middle);
+    // An integer that went through a float stays so: out of range, the two casts differ.
+    const bool lossless =
+        holds(middle, source) && (is_float(middle) == is_float(source) || is_float(type->scalar()));
+    if (low_bits_only || lossless) return convert((*operand)[0], type);
+  }
+  return make({.op = Op::Convert, .type = type, .operands = {std::move(operand)}});
+}
+
+ExprPtr convert(ExprPtr operand, Scalar scalar) {
+  const Type* type = number_type(scalar, operand->type->lanes());
+  return convert(std::move(operand), type);
+}
+
+ExprPtr bitcast(ExprPtr operand, const Type* type) {
+  if (operand->op == Op::Bitcast) return bitcast((*operand)[0], type);
+  if (operand->type == type) return operand;
+  return make({.op = Op::Bitcast, .type = type, .operands = {std::move(operand)}});
+}
+
+ExprPtr unary(Op op, ExprPtr operand) {
+  const Type* type = operand->type;
+  if (op == Op::Not) {
+    if (operand->op == Op::Not) return (*operand)[0];
+    // With NaN about, only equality has an opposite.
+    const bool equality = operand->op == Op::Equal || operand->op == Op::NotEqual;
+    if (is_comparison(operand->op) && (equality || !is_float((*operand)[0]->type->scalar()))) {
+      return binary(negated(operand->op), (*operand)[0], (*operand)[1]);
+    }
+  }
+  return make({.op = op, .type = type, .operands = {std::move(operand)}});
+}
+
+ExprPtr binary(Op op, ExprPtr left, ExprPtr right) {
+  return make_binary(op, std::move(left), std::move(right), false);
+}
+
+ExprPtr exact(Op op, ExprPtr left, ExprPtr right) {
+  return make_binary(op, std::move(left), std::move(right), true);
+}
+
+ExprPtr select(ExprPtr condition, ExprPtr if_true, ExprPtr if_false) {
+  assert(if_true->type == if_false->type);
+  if (condition->is_constant()) return condition->value.integer != 0 ? if_true : if_false;
+  const Type* type = if_true->type;
+  if (type->is(Scalar::Bool)) {
+    if (is_constant(*if_false, 0)) return binary(Op::And, condition, if_true);
+    if (is_constant(*if_true, 1)) return binary(Op::Or, condition, if_false);
+    if (is_constant(*if_true, 0)) return binary(Op::And, unary(Op::Not, condition), if_false);
+    if (is_constant(*if_false, 1)) return binary(Op::Or, unary(Op::Not, condition), if_true);
+  }
+  return make({.op = Op::Select,
+               .type = type,
+               .operands = {std::move(condition), std::move(if_true), std::move(if_false)}});
+}
+
+ExprPtr vector(const Type* type, std::vector<ExprPtr> parts) {
+  if (parts.size() == 1 && parts[0]->type == type) return parts[0];
+  return make({.op = Op::Vector, .type = type, .operands = std::move(parts)});
+}
+
+ExprPtr swizzle(ExprPtr operand, std::string lanes) {
+  if (operand->op == Op::Swizzle) {
+    for (char& which : lanes) which = operand->text[which];
+    return swizzle((*operand)[0], std::move(lanes));
+  }
+  if (operand->op == Op::Vector && lanes.size() == 1) {
+    int which = operand->operands.size() == 1 ? 0 : static_cast<unsigned char>(lanes[0]);
+    for (const ExprPtr& part : operand->operands) {
+      if (which < part->type->lanes()) return lane(part, which);
+      which -= part->type->lanes();
+    }
+  }
+  const Type* type = number_type(operand->type->scalar(), static_cast<int>(lanes.size()));
+  return make({.op = Op::Swizzle,
+               .type = type,
+               .operands = {std::move(operand)},
+               .text = std::move(lanes)});
+}
+
+ExprPtr lane(ExprPtr operand, int which) {
+  if (operand->type->is_scalar()) return operand;
+  return swizzle(std::move(operand), std::string(1, static_cast<char>(which)));
+}
+
+ExprPtr insert(ExprPtr into, ExprPtr value, std::string lanes) {
+  const Type* type = into->type;
+  return make({.op = Op::Insert,
+               .type = type,
+               .operands = {std::move(into), std::move(value)},
+               .text = std::move(lanes)});
+}
+
+ExprPtr intrinsic(const Builtin& builtin, const Type* type, std::vector<ExprPtr> operands) {
+  return make(
+      {.op = Op::Intrinsic, .type = type, .operands = std::move(operands), .builtin = &builtin});
+}
+
+ExprPtr intrinsic(std::string_view name, std::vector<ExprPtr> operands) {
+  const Type* type = operands[0]->type;
+  return intrinsic(*find_builtin(name), type, std::move(operands));
+}
+
+ExprPtr address(ExprPtr place, const Type* pointer) {
+  return make({.op = Op::Address, .type = pointer, .operands = {std::move(place)}});
+}
+
+ExprPtr call(int function, const Type* type, std::vector<ExprPtr> operands) {
+  return make({.op = Op::Call, .type = type, .operands = std::move(operands), .index = function});
+}
+
+ExprPtr external(std::string name, const Type* type, std::vector<ExprPtr> operands) {
+  return make(
+      {.op = Op::External, .type = type, .operands = std::move(operands), .text = std::move(name)});
+}
+
+ExprPtr rebuild(const ExprPtr& expr, std::vector<ExprPtr> operands) {
+  if (operands == expr->operands) return expr;
+  const auto keep = [&](const ExprPtr& result) {
+    if (result->is_constant() || !expr->fits_int32) return result;
+    return with_proofs(result, result->no_wrap, true);
+  };
+  switch (expr->op) {
+    case Op::Extent: return keep(measure(expr->op, operands[0], expr->index));
+    case Op::Convert: return keep(convert(operands[0], expr->type));
+    case Op::Bitcast: return keep(bitcast(operands[0], expr->type));
+    case Op::Not: return unary(expr->op, operands[0]);
+    case Op::Select: return keep(select(operands[0], operands[1], operands[2]));
+    case Op::Swizzle: return swizzle(operands[0], expr->text);
+    default: break;
+  }
+  if (expr->op >= Op::Add && expr->op <= Op::Below) {
+    return keep(make_binary(expr->op, operands[0], operands[1], expr->no_wrap));
+  }
+  Expr copy = *expr;
+  copy.operands = std::move(operands);
+  return make(std::move(copy));
+}
+
+ExprPtr with_proofs(const ExprPtr& expr, bool no_wrap, bool fits_int32) {
+  if (expr->no_wrap == no_wrap && expr->fits_int32 == fits_int32) return expr;
+  Expr copy = *expr;
+  copy.no_wrap = no_wrap;
+  copy.fits_int32 = fits_int32;
+  return std::make_shared<const Expr>(std::move(copy));
+}
+
+bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::GreaterEqual; }
+
+Op negated(Op comparison) {
+  switch (comparison) {
+    case Op::Equal: return Op::NotEqual;
+    case Op::NotEqual: return Op::Equal;
+    case Op::Less: return Op::GreaterEqual;
+    case Op::LessEqual: return Op::Greater;
+    case Op::Greater: return Op::LessEqual;
+    default: return Op::Less;
+  }
+}
+
+Op mirrored(Op comparison) {
+  switch (comparison) {
+    case Op::Less: return Op::Greater;
+    case Op::LessEqual: return Op::GreaterEqual;
+    case Op::Greater: return Op::Less;
+    case Op::GreaterEqual: return Op::LessEqual;
+    default: return comparison;
+  }
+}
+
+bool same(const Expr& a, const Expr& b) {
+  if (&a == &b) return true;
+  return a.op == b.op && a.type == b.type && a.index == b.index && a.query == b.query &&
+         a.value == b.value && a.builtin == b.builtin && a.text == b.text &&
+         std::ranges::equal(a.operands, b.operands,
+                            [](const ExprPtr& x, const ExprPtr& y) { return same(*x, *y); });
+}
+
+std::optional<Int128> constant_integer(const Expr& expr) {
+  if (!expr.is_constant() || is_float(expr.value.scalar)) return std::nullopt;
+  return integer_of(expr.value);
+}
+
+bool is_constant(const Expr& expr, Int128 value) { return constant_integer(expr) == value; }
+
+bool is_atom(const Expr& expr) {
+  if (expr.op == Op::Extent || expr.op == Op::Swizzle) return is_atom(*expr[0]);
+  return expr.operands.empty() && expr.op != Op::Call && expr.op != Op::Intrinsic;
+}
+
+}  // namespace clyth::ir

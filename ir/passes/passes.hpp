@@ -1,0 +1,55 @@
+// The passes. Each is a function from a valid program to one that computes the same.
+#pragma once
+
+#include <array>
+
+#include "ir/analysis/work_items.hpp"
+#include "ir/program.hpp"
+
+namespace clyth::ir {
+
+/// Takes out the blocks, jumps and branches that are not needed, and turns the rest into what a
+/// person would write.
+void simplify_control(Function& function);
+
+/// Puts temporaries back into the expressions that use them.
+void fold_temporaries(Function& function);
+
+/// Removes what has no effect on memory or on results, and the parameters that nothing reads.
+void remove_dead_code(Program& program, bool keep_kernel_parameters);
+
+/// The three above, until they find nothing more.
+void simplify(Program& program, bool keep_kernel_parameters);
+
+/// Makes equal functions one, and drops those that the kernel does not reach.
+void merge_functions(Program& program);
+
+/// Has the host compute what depends on double arguments alone, and pass the results instead.
+void hoist_to_host(Program& program);
+
+/// Drops the checks. Where a kernel raises unconditionally, it returns.
+void remove_checks(Program& program);
+
+/// Adds the work-item's ids to the values of each check.
+void report_work_items(Program& program, int dimensions);
+
+/// Makes 32-bit what range analysis has shown to fit.
+void narrow_integers(Program& program);
+
+/// How the indices of a free kernel lie on the hardware.
+struct Mapping {
+  int dimensions = 1;
+  /// The kernel's dimension on each of the hardware's, the fastest first.
+  std::array<int, kMostDimensions> order{0, 1, 2};
+  /// Each work-item loops over a box of Query::ChunkSize indices. Otherwise it takes one index, and
+  /// those beyond the global size return at once.
+  bool chunked = false;
+  bool no_offset = false;
+  bool small = false;
+};
+void map_work_items(Program& program, const Mapping& mapping);
+
+/// Turns each Op::Outer into a read of the kernel's variable, or of a parameter that carries it.
+void pass_outer_variables(Program& program);
+
+}  // namespace clyth::ir

@@ -1,0 +1,11 @@
+// OpenCL C 1.2, translated from Python by clyth. Arrays are contiguous, in C order.
+// Indices are not checked.
+
+// double_vectors, from double_vectors.py:12
+//   a      float4[:], read and written
+//   a_len  a.shape[0]
+// Launch with global_work_size = a.shape[0]
+kernel void double_vectors(global float4* a, long a_len) {
+  long i = get_global_id(0);
+  a[i] *= 2.0f;
+}
