@@ -15,6 +15,8 @@ names. Two names of one type are one object. To tell what an object is:
 `TYPES[scalar, lanes]` finds the `Type` for an `np.dtype` and a number of lanes.
 """
 
+from typing import Any
+
 import numpy as np
 
 from clyth._vectors import TYPES as TYPES
@@ -23,7 +25,7 @@ from clyth._vectors import Type as Type
 from clyth._vectors import Vector as Vector
 from clyth._vectors import define
 
-OPENCL_SCALARS = {
+OPENCL_SCALARS: dict[str, np.dtype[Any]] = {
     "char": np.dtype("int8"),
     "uchar": np.dtype("uint8"),
     "short": np.dtype("int16"),

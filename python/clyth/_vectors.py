@@ -6,7 +6,8 @@ from functools import cache
 from typing import Any, NoReturn, Self
 
 import numpy as np
-import numpy.typing as npt
+
+Lanes = np.ndarray[Any, np.dtype[Any]]
 
 
 class Type(type):
@@ -48,11 +49,10 @@ class Type(type):
 
     @property
     def itemsize(cls) -> int:
-        """The size in a kernel, where three lanes take the room of four."""
-        return cls.scalar.itemsize * (4 if cls.lanes == 3 else cls.lanes)
+        return cls.dtype.itemsize
 
     @property
-    def type(cls) -> Self:
+    def type(cls) -> "Type":
         return cls
 
 
@@ -150,7 +150,7 @@ class Vector(metaclass=Type):
     """The base of the vector types. A vector never changes; a kernel's `v.x = 1` rebinds `v`."""
 
     __slots__ = ("_lanes",)
-    _lanes: npt.NDArray[Any]
+    _lanes: Lanes
     __array_ufunc__ = None  # so that `np.float32(2) * v` comes to __rmul__
 
     def __new__(cls, *parts: Any) -> Self:
@@ -181,7 +181,7 @@ class Vector(metaclass=Type):
     def __iter__(self) -> Iterator[Any]:
         return iter(self._lanes)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Lanes:
         return np.array(self._lanes, dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -236,8 +236,8 @@ class Vector(metaclass=Type):
     __rlshift__ = _operator(np.left_shift, reflected=True)
     __rshift__ = _operator(np.right_shift)
     __rrshift__ = _operator(np.right_shift, reflected=True)
-    __eq__ = _comparison(np.equal)  # type: ignore[assignment]
-    __ne__ = _comparison(np.not_equal)  # type: ignore[assignment]
+    __eq__ = _comparison(np.equal)
+    __ne__ = _comparison(np.not_equal)
     __lt__ = _comparison(np.less)
     __le__ = _comparison(np.less_equal)
     __gt__ = _comparison(np.greater)
@@ -259,14 +259,14 @@ def define(name: str, scalar: np.dtype[Any], lanes: int) -> Type:
     return made
 
 
-def vector(lanes: npt.NDArray[Any]) -> Any:
+def vector(lanes: Lanes) -> Any:
     """The vector that holds `lanes`, which nothing may change afterwards."""
     made = object.__new__(TYPES[lanes.dtype, len(lanes)])
     _set_lanes(made, lanes)
     return made
 
 
-def mask(truths: npt.NDArray[Any], compared: np.dtype[Any]) -> Any:
+def mask(truths: Lanes, compared: np.dtype[Any]) -> Any:
     """OpenCL's result of a test on vectors: -1 or 0, in signed lanes as wide as those compared."""
     return vector(-truths.astype(f"i{compared.itemsize}"))
 

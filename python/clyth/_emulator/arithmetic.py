@@ -1,0 +1,223 @@
+"""Python's operators with the language's departures: ints wrap, and floats never raise.
+
+NumPy's scalars already behave as a device's numbers do, once `np.errstate` has silenced them.
+"""
+
+import ast
+import operator
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clyth._emulator.promotion import (
+    FLOAT32,
+    FLOAT64,
+    HIGHEST,
+    LOWEST,
+    DType,
+    NumberType,
+    convert,
+    promote,
+    type_of,
+    wrap,
+)
+
+Binary = Callable[[Any, Any], Any]
+
+
+class Mode(NamedTuple):
+    """What the compiler knows at one operator or call, as far as that changes the result."""
+
+    real: DType
+    #: Every operand is a compile-time Python number, so ints are exact and floats are doubles.
+    folds: bool = False
+    #: The last operand, which may be an exponent, is compile-time.
+    ends_in_constant: bool = False
+
+
+def _is_weak(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, np.generic)
+
+
+def _wrapping(operation: Binary) -> Binary:
+    def apply(a: Any, b: Any) -> Any:
+        result = operation(a, b)
+        if type(result) is int and not LOWEST <= result <= HIGHEST:
+            return wrap(result)
+        return result
+
+    return apply
+
+
+def _dividing(operation: Binary) -> Binary:
+    def apply(a: Any, b: Any) -> Any:
+        try:
+            return operation(a, b)
+        except ZeroDivisionError:
+            if isinstance(a, int) and isinstance(b, int):
+                raise
+        return float(operation(np.float64(a), np.float64(b)))
+
+    return apply
+
+
+def _shift_left(a: Any, b: Any) -> Any:
+    # Past 64 every bit is gone, and Python would build the whole number first.
+    return a << (min(b, 64) if isinstance(a, int) and isinstance(b, int) else b)
+
+
+def _power(mode: Mode) -> Binary:
+    def power(a: Any, b: Any) -> Any:
+        if isinstance(a, int) and isinstance(b, int):
+            if b >= 0:
+                return a**b if mode.folds else wrap(pow(a, b, 2**64))
+            if not mode.ends_in_constant:
+                raise ValueError("Integers to negative integer powers are not allowed.")
+        if mode.ends_in_constant and not mode.folds and _is_weak(b) and b in (2, 3, 4):
+            # The device multiplies these out. The factor of one promotes the base.
+            product = a = a * type(b)(1)
+            for _ in range(int(b) - 1):
+                product = product * a
+            return product
+        return float(np.float64(a) ** np.float64(b)) if _is_weak(a) and _is_weak(b) else a**b
+
+    return power
+
+
+def _in_single_precision(operation: Binary) -> Binary:
+    """For `real=float32`: a double that no operand asked for is computed again, in float32."""
+
+    def apply(a: Any, b: Any) -> Any:
+        result = operation(a, b)
+        found = type_of(result, FLOAT64)
+        if found is None or found.scalar != FLOAT64:
+            return result
+        types = [type_of(x, FLOAT32) for x in (a, b)]
+        if any(t is None or t.scalar == FLOAT64 for t in types):
+            return result
+        single = NumberType(FLOAT32, found.lanes, found.weak)
+        return convert(operation(convert(a, single), convert(b, single)), single)
+
+    return apply
+
+
+@cache
+def binary(name: str, mode: Mode) -> Binary:
+    """The operator that the `operator` module calls `name`."""
+    operation: Binary = _power(mode) if name == "pow" else getattr(operator, name)
+    if name in ("truediv", "floordiv", "mod"):
+        operation = _dividing(operation)
+    if mode.folds:
+        return operation
+    if name == "lshift":
+        operation = _shift_left
+    if name in ("add", "sub", "mul", "floordiv", "lshift"):
+        operation = _wrapping(operation)
+    return _in_single_precision(operation) if mode.real == FLOAT32 else operation
+
+
+@cache
+def unary(name: str, mode: Mode) -> Callable[[Any], Any]:
+    """Of these, `neg` and `abs` can leave 64 bits."""
+    operation: Callable[[Any], Any] = getattr(operator, name)
+
+    def apply(a: Any) -> Any:
+        result = operation(a)
+        return wrap(result) if type(result) is int else result
+
+    return operation if mode.folds else apply
+
+
+@cache
+def index_division(mode: Mode) -> Binary:
+    """`/` between compile-time numbers in an index, where an exact quotient is an integer."""
+    divide = binary("truediv", mode)
+
+    def apply(a: Any, b: Any) -> Any:
+        is_exact = isinstance(a, int) and isinstance(b, int) and b != 0 and a % b == 0
+        return a // b if is_exact else divide(a, b)
+
+    return apply
+
+
+@cache
+def comparison(name: str, mode: Mode) -> Binary:
+    """Python's own, but for `real=float32`, where floats are compared in single precision."""
+    operation: Binary = getattr(operator, name)
+
+    def apply(a: Any, b: Any) -> Any:
+        first, second = type_of(a, FLOAT32), type_of(b, FLOAT32)
+        if first is None or second is None or "f" not in first.scalar.kind + second.scalar.kind:
+            return operation(a, b)
+        common = promote(first, second, FLOAT32)
+        return operation(convert(a, common), convert(b, common))
+
+    return apply if mode.real == FLOAT32 and not mode.folds else operation
+
+
+def _comparing(name: str) -> Callable[["Single", Any], Any]:
+    compare = comparison(name, Mode(FLOAT32))
+    return lambda self, other: compare(self.value, other.value)
+
+
+class Single:
+    """An operand in a chain of comparisons under `real=float32`. Python does the chaining."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    __eq__ = _comparing("eq")
+    __ne__ = _comparing("ne")
+    __lt__ = _comparing("lt")
+    __le__ = _comparing("le")
+    __gt__ = _comparing("gt")
+    __ge__ = _comparing("ge")
+
+
+def promote_to(value: Any, target: Any, real: DType) -> Any:
+    """Gives a value the type that it has where its path meets others. It never narrows.
+
+    `target` is a NumberType, a tuple of targets for a sequence, or None to change nothing.
+    """
+    if isinstance(target, NumberType):
+        given = type_of(value, real)
+        if given is None or promote(given, target, real) != target:
+            return value
+        # A constant is a double until it becomes a run-time `float`.
+        must_round = target.weak and target.scalar == FLOAT32
+        return convert(value, target) if given != target or must_round else value
+    if target is not None and isinstance(value, tuple | list) and len(value) == len(target):
+        items = [promote_to(*pair, real) for pair in zip(value, target, strict=True)]
+        return items if isinstance(value, list) else tuple(items)
+    return value
+
+
+#: The name in the `operator` module of each operator's syntax.
+NAMES: dict[type[ast.AST], str] = {
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.MatMult: "matmul",
+    ast.Div: "truediv",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.Pow: "pow",
+    ast.LShift: "lshift",
+    ast.RShift: "rshift",
+    ast.BitAnd: "and_",
+    ast.BitOr: "or_",
+    ast.BitXor: "xor",
+    ast.USub: "neg",
+    ast.UAdd: "pos",
+    ast.Invert: "invert",
+    ast.Eq: "eq",
+    ast.NotEq: "ne",
+    ast.Lt: "lt",
+    ast.LtE: "le",
+    ast.Gt: "gt",
+    ast.GtE: "ge",
+}

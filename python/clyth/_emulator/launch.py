@@ -1,0 +1,106 @@
+"""One emulated launch, from the compiler's prepared call to the last work-item."""
+
+import inspect
+import itertools
+import operator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clyth._emulator import groups, memory, outlines
+from clyth._emulator.state import (
+    Group,
+    Ids,
+    Launch,
+    Position,
+    WorkItem,
+    as_traceback,
+    is_internal,
+    running,
+    show_ids,
+)
+from clyth._emulator.versions import Versions
+from clyth._errors import RaceError
+from clyth._prepared import Local, Prepared
+
+if TYPE_CHECKING:
+    from clyth._kernel import Kernel
+
+
+def _indices(size: Ids) -> Iterator[Ids]:
+    return itertools.product(*map(range, size))
+
+
+def _add(a: Ids, b: Ids) -> Ids:
+    return tuple(map(operator.add, a, b))
+
+
+def _bind(function: Callable[..., Any], values: dict[str, Any]) -> Callable[[], object]:
+    call = inspect.BoundArguments(inspect.signature(function), values)
+    return partial(function, *call.args, **call.kwargs)
+
+
+def _run_free(launch: Launch, kernel: Callable[[], object]) -> None:
+    for index in _indices(launch.global_size):
+        launch.item = WorkItem(_add(index, launch.offset), (), Group(index))
+        kernel()
+
+
+def _run_groups(launch: Launch, function: Callable[..., Any], values: dict[str, Any]) -> None:
+    for ids in _indices(tuple(map(operator.floordiv, launch.global_size, launch.local_size))):
+        group = Group(ids)
+        corner = _add(tuple(map(operator.mul, ids, launch.local_size)), launch.offset)
+        items = [WorkItem(_add(corner, at), at, group) for at in _indices(launch.local_size)]
+        shared = {
+            name: memory.local_array(launch, name, value.size, value.element)
+            for name, value in values.items()
+            if isinstance(value, Local)
+        }
+        groups.run(launch, items, _bind(function, values | shared))
+
+
+def _blame_kernel(error: Exception, launch: Launch) -> None:
+    """Makes the traceback end at the user's line, where a post-mortem debugger should stand."""
+    path = []
+    traceback = error.__traceback__
+    while traceback is not None:
+        if not is_internal(traceback.tb_frame):
+            path.append(Position(traceback.tb_frame, traceback.tb_lasti, traceback.tb_lineno))
+        traceback = traceback.tb_next
+    if not path:
+        return
+    error.__traceback__ = as_traceback(path)
+    if not isinstance(error, RaceError):
+        item = launch.item
+        note = f"in {item}"
+        if launch.local_size:
+            note += (
+                f", local id {show_ids(item.local_ids)} of work-group {show_ids(item.group.ids)}"
+            )
+        error.add_note(note)
+
+
+def run(kernel: "Kernel", call: Prepared) -> None:
+    if 0 in call.global_size:
+        return
+    launch = Launch(kernel.real, call.global_size, call.local_size or (), call.offset)
+    arrays = {name: value for name, value in call.values.items() if isinstance(value, np.ndarray)}
+    values = call.values | memory.global_arrays(launch, arrays, call.elements)
+
+    outer = running.launch
+    with np.errstate(all="ignore"):
+        original: Any = kernel.function
+        function = Versions(launch).of_kernel(original, outlines.of_call(kernel, values))
+        running.launch = launch
+        try:
+            if call.local_size is None:
+                _run_free(launch, _bind(function, values))
+            else:
+                _run_groups(launch, function, values)
+        except Exception as error:
+            _blame_kernel(error, launch)
+            raise
+        finally:
+            running.launch = outer

@@ -1,0 +1,269 @@
+"""What a kernel calls in place of Python's, NumPy's and OpenCL's functions."""
+
+import ctypes
+import math
+import operator
+import os
+import sys
+from collections.abc import Callable, Iterable
+from functools import cache, partial, reduce
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from clyth._emulator import arithmetic, floats, opencl
+from clyth._emulator.arithmetic import Mode
+from clyth._emulator.catalog import WORK_ITEM_FUNCTIONS
+from clyth._emulator.memory import Array, private_array
+from clyth._emulator.promotion import (
+    FLOAT32,
+    FLOAT64,
+    DType,
+    NumberType,
+    convert,
+    named_type,
+    promote,
+    require_number,
+    to_int,
+    type_of,
+)
+from clyth._vectors import Type, Vector, cast, mask, vector
+
+Function = Callable[..., Any]
+
+_MATH = (
+    "sqrt cbrt exp exp2 expm1 log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh "
+    "acosh atanh erf erfc gamma lgamma fabs atan2 pow fmod copysign remainder fma degrees radians"
+)
+_NUMPY = (
+    "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh "
+    "arcsinh arccosh arctanh fabs rint arctan2 hypot copysign degrees radians rad2deg deg2rad"
+)
+
+
+def _math(name: str, function: Function, real: DType) -> Function:
+    """`math` gives Python's float, except that float32 stays float32."""
+
+    def general(*arguments: Any) -> Any:
+        types = [require_number(x, real, f"{name}()") for x in arguments]
+        sized = [t.scalar for t in types if t.scalar.kind == "f" and not t.weak]
+        scalar = max(sized, key=lambda dtype: dtype.itemsize, default=real)
+        lanes = max(t.lanes for t in types)
+        weak = lanes == 1 and (not sized or (scalar == FLOAT64 and real == FLOAT64))
+        to = NumberType(scalar, lanes, weak)
+        values = map(function, *(opencl.lanes_of(x, to) for x in arguments))
+        return opencl.from_lanes(list(values), to)
+
+    is_double = real == FLOAT64
+
+    def apply(x: Any, *others: Any) -> Any:
+        if not others:
+            if type(x) is np.float32:
+                return np.float32(function(float(x)))
+            if type(x) is float and is_double:
+                return function(x)
+        return general(x, *others)
+
+    return apply
+
+
+def _logarithm(x: float, base: float | None = None) -> Any:
+    log = floats.FUNCTIONS["log"]
+    return log(x) if base is None else floats.divide(log(x), log(base))
+
+
+def _numpy(ufunc: np.ufunc, real: DType, *, in_floats: bool = False) -> Function:
+    """A ufunc on scalars or vectors, which promotes with `real` in place of float64."""
+
+    def apply(*arguments: Any, **keywords: Any) -> Any:
+        types = [type_of(x, real) for x in arguments]
+        if keywords or None in types:
+            return ufunc(*arguments, **keywords)
+        common = reduce(partial(promote, real=real), filter(None, types))._replace(weak=False)
+        if in_floats:
+            common = promote(common, NumberType(FLOAT32), real)
+        result = ufunc(*(np.asarray(convert(x, common)) for x in arguments))
+        if common.lanes == 1:
+            return result
+        return mask(result, common.scalar) if result.dtype == bool else vector(result)
+
+    return apply
+
+
+def _classify(test: Function, on_vectors: Function) -> Function:
+    return lambda x: on_vectors(x) if isinstance(x, Vector) else test(x)
+
+
+def _to_integer(rounding: Function) -> Function:
+    def apply(x: Any, *digits: Any) -> Any:
+        if digits:
+            return rounding(x, *digits)
+        is_roundable = isinstance(x, float | np.floating) and math.isfinite(x)
+        return to_int(rounding(float(x)) if is_roundable else x)
+
+    return apply
+
+
+def _extreme(beats: Function, real: DType) -> Function:
+    """Python keeps the first of two unless the second is strictly better, which settles NaN."""
+
+    def better(a: Any, b: Any) -> Any:
+        best = b if beats(b, a) else a
+        first, second = type_of(a, real), type_of(b, real)
+        if first is None or second is None:
+            return best
+        return arithmetic.promote_to(best, promote(first, second, real), real)
+
+    def apply(*candidates: Any) -> Any:
+        items = tuple(candidates[0]) if len(candidates) == 1 else candidates
+        if not items:
+            raise ValueError("min() or max() of an empty sequence")
+        return reduce(better, items)
+
+    return apply
+
+
+def is_type(value: object) -> bool:
+    """Whether this names a sized type."""
+    if isinstance(value, type):
+        return isinstance(value, Type) or issubclass(value, np.generic | ctypes._SimpleCData)
+    return isinstance(value, np.dtype)
+
+
+def is_instance(value: object, wanted: Any) -> bool:
+    if isinstance(wanted, tuple):
+        return any(is_instance(value, one) for one in wanted)
+    if wanted is np.ndarray:
+        return isinstance(value, Array | np.ndarray)
+    if is_type(wanted) and wanted is not np.integer and wanted is not np.floating:
+        wanted = named_type(wanted, FLOAT64)
+    return isinstance(value, wanted)
+
+
+def are_identical(a: object, b: object) -> bool:
+    """`a is b`, where all the names of a type mean the same."""
+    if is_type(a) and is_type(b):
+        return named_type(a, FLOAT64) is named_type(b, FLOAT64)
+    return a is b
+
+
+def _breakpoint() -> None:
+    """Starts pdb as usual, but such that `step` passes over the emulator's own code."""
+    import pdb
+
+    frame = sys._getframe(1)
+    debugger = pdb.Pdb(skip=["clyth", "clyth.*", "numpy", "numpy.*", "importlib.*"])
+    debugger.set_trace(frame)
+
+
+def _has_own_debugger() -> bool:
+    """Whether an IDE, a notebook, pytest or the user has taken over `breakpoint()`."""
+    set_trace = getattr(sys.modules.get("pdb"), "set_trace", None)
+    return (
+        sys.breakpointhook is not sys.__breakpointhook__
+        or bool(os.environ.get("PYTHONBREAKPOINT"))
+        or (set_trace is not None and set_trace.__module__ != "pdb")
+    )
+
+
+def _python_functions(mode: Mode) -> dict[Any, Function]:
+    real = mode.real
+    add, multiply = (arithmetic.binary(name, mode) for name in ("add", "mul"))
+    floordiv, mod, power = (arithmetic.binary(name, mode) for name in ("floordiv", "mod", "pow"))
+
+    def total(iterable: Iterable[Any], /, start: Any = 0) -> Any:
+        return reduce(add, iterable, start)
+
+    table: dict[Any, Function] = {
+        abs: arithmetic.unary("abs", mode),
+        divmod: lambda a, b: (floordiv(a, b), mod(a, b)),
+        isinstance: is_instance,
+        pow: power,
+        sum: total,
+        math.prod: lambda iterable: reduce(multiply, iterable, 1),
+    }
+    for name in "add sub mul truediv floordiv mod pow lshift".split():
+        table[getattr(operator, name)] = arithmetic.binary(name, mode)
+    for name in "eq ne lt le gt ge".split():
+        table[getattr(operator, name)] = arithmetic.comparison(name, mode)
+    for name in ("neg", "abs"):
+        table[getattr(operator, name)] = arithmetic.unary(name, mode)
+    if not mode.folds:
+        table[int] = lambda x=0: to_int(x)
+        table[float] = lambda x=0.0: float(x if isinstance(x, str) else cast(x, real))
+        table[min] = _extreme(arithmetic.comparison("lt", mode), real)
+        table[max] = _extreme(arithmetic.comparison("gt", mode), real)
+        for rounding in (round, math.floor, math.ceil, math.trunc):
+            table[rounding] = _to_integer(rounding)
+    return table
+
+
+def _math_functions(mode: Mode) -> dict[Any, Function]:
+    real = FLOAT64 if mode.folds else mode.real
+    table: dict[Any, Function] = {
+        getattr(math, name): _math(
+            name, floats.FUNCTIONS.get(name, floats.FUNCTIONS["tgamma"]), real
+        )
+        for name in _MATH.split()
+        if hasattr(math, name)
+    }
+    table[math.log] = _math("log", _logarithm, real)
+    table[math.hypot] = _math("hypot", math.hypot, real)
+
+    def ldexp(x: Any, exponent: Any) -> Any:
+        clamped = min(max(operator.index(exponent), -(2**16)), 2**16)
+        return _math("ldexp", lambda lane: floats.FUNCTIONS["ldexp"](lane, clamped), real)(x)
+
+    table[math.ldexp] = ldexp
+    for name in ("isnan", "isinf", "isfinite"):
+        table[getattr(math, name)] = _classify(getattr(math, name), _numpy(getattr(np, name), real))
+    return table
+
+
+def _numpy_functions(real: DType) -> dict[Any, Function]:
+    table = {getattr(np, n): _numpy(getattr(np, n), real, in_floats=True) for n in _NUMPY.split()}
+    for name in "isnan isinf isfinite maximum minimum fmax fmin absolute floor ceil trunc".split():
+        table[getattr(np, name)] = _numpy(getattr(np, name), real)
+
+    def full(shape: Any, fill_value: Any, dtype: Any = None) -> Array:
+        if dtype is None:
+            given = require_number(fill_value, real, "full()")
+            dtype = np.dtype((given.scalar, () if given.lanes == 1 else (given.lanes,)))
+        return private_array(shape, named_type(dtype, real), fill_value)
+
+    table[np.full] = full
+    table[np.ones] = lambda shape, dtype=float: full(shape, 1, dtype)
+    table[np.zeros] = table[np.empty] = lambda shape, dtype=float: full(shape, 0, dtype)
+    return table
+
+
+@cache
+def _table(mode: Mode) -> dict[int, Function]:
+    """By `id`, since a callee need not be hashable. The keys' modules keep them alive."""
+    table = _python_functions(mode) | _math_functions(mode) | _numpy_functions(mode.real)
+    return {id(original): replacement for original, replacement in table.items()}
+
+
+def builtin_name(function: object) -> str | None:
+    """The name of a function of `clyth.runtime`."""
+    is_builtin = getattr(function, "__module__", None) == "clyth.runtime"
+    return getattr(function, "__name__", None) if is_builtin else None
+
+
+def is_provided(function: FunctionType) -> bool:
+    """Whether a function written in Python belongs to a library, and not to the kernel."""
+    return str(function.__module__).partition(".")[0] in ("clyth", "numpy", "pdb")
+
+
+def substitute(function: Any, mode: Mode) -> Function | None:
+    """What a kernel calls in place of a library's function or type, if anything."""
+    if name := builtin_name(function):
+        if name in WORK_ITEM_FUNCTIONS:
+            return function.load()  # type: ignore[no-any-return]
+        return partial(opencl.in_precision(name), mode.real)
+    if is_type(function):
+        return named_type(function, mode.real)
+    if function is breakpoint and not _has_own_debugger():
+        return _breakpoint
+    return _table(mode).get(id(function))
