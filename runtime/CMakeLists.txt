@@ -10,6 +10,7 @@ clyth_add_layer(
   faults.cpp
   kernel.cpp
   opencl.cpp
+  pool.cpp
   programs.cpp
   queue.cpp
   stream.cpp)

@@ -48,14 +48,6 @@ Shape packed_strides(DType dtype, const Shape& shape) {
   return strides;
 }
 
-bool is_packed(const ArrayLayout& layout) {
-  const Shape packed = packed_strides(layout.dtype, layout.shape);
-  for (std::size_t axis = 0; axis < layout.strides.size(); ++axis) {
-    if (layout.shape[axis] != 1 && layout.strides[axis] != packed[axis]) return false;
-  }
-  return true;
-}
-
 /// Bytes of the buffer.
 struct Extent {
   std::int64_t begin;
@@ -107,6 +99,15 @@ void for_each_element(const Array& array, MapMode mode, Visit visit) {
 
 }  // namespace
 
+void drop_packed_strides(ArrayLayout& layout) {
+  const Shape packed = packed_strides(layout.dtype, layout.shape);
+  const bool empty = std::ranges::count(layout.shape, 0) > 0;
+  for (std::size_t axis = 0; axis < layout.strides.size() && !empty; ++axis) {
+    if (layout.shape[axis] != 1 && layout.strides[axis] != packed[axis]) return;
+  }
+  layout.strides.clear();
+}
+
 Array::Array(Buffer buffer, DType dtype, Shape shape, Shape strides, std::int64_t offset)
     : buffer_(std::move(buffer)),
       layout_{dtype, std::move(shape), std::move(strides), offset},
@@ -116,12 +117,11 @@ Array::Array(Buffer buffer, DType dtype, Shape shape, Shape strides, std::int64_
     refuse("ValueError", fmt::format("the strides {} do not match the shape {}",
                                      show(layout_.strides), show(layout_.shape)));
   }
+  drop_packed_strides(layout_);
   if (size_ == 0) {
-    layout_.strides.clear();
     layout_.offset = 0;
     return;
   }
-  if (is_packed(layout_)) layout_.strides.clear();
 
   const int unit = size_of(dtype.scalar);
   const auto misaligned = [&](std::int64_t bytes) { return bytes % unit != 0; };
@@ -180,13 +180,12 @@ Array Array::slice(const Slice& slice, std::size_t axis) const {
   const std::int64_t new_offset = any ? offset() + start * new_strides[axis] : offset();
   new_shape[axis] = any ? (stop - start - (forward ? 1 : -1)) / slice.step + 1 : 0;
   if (new_shape[axis] > 1) new_strides[axis] *= slice.step;
-  return {buffer_, dtype(), std::move(new_shape), std::move(new_strides), new_offset};
+  return view(std::move(new_shape), std::move(new_strides), new_offset);
 }
 
 Array Array::transpose() const {
   const Shape old = strides();
-  return {buffer_, dtype(), Shape(shape().rbegin(), shape().rend()),
-          Shape(old.rbegin(), old.rend()), offset()};
+  return view(Shape(shape().rbegin(), shape().rend()), Shape(old.rbegin(), old.rend()), offset());
 }
 
 Array Array::reshape(Shape shape) const {
@@ -195,7 +194,19 @@ Array Array::reshape(Shape shape) const {
     refuse("ValueError",
            fmt::format("cannot reshape an array of size {} into shape {}", size_, show(shape)));
   }
-  return {buffer_, dtype(), std::move(shape), {}, offset()};
+  return view(std::move(shape), {}, offset());
+}
+
+Array Array::read_only() const {
+  Array array = *this;
+  array.layout_.writable = false;
+  return array;
+}
+
+Array Array::view(Shape shape, Shape strides, std::int64_t offset) const {
+  Array array(buffer_, dtype(), std::move(shape), std::move(strides), offset);
+  array.layout_.writable = layout_.writable;
+  return array;
 }
 
 void Array::read(std::span<std::byte> to) const {

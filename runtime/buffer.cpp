@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
 #include "runtime/calls.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/pool.hpp"
 #include "runtime/stream.hpp"
 
 namespace clyth {
@@ -21,7 +23,9 @@ struct Buffer::State {
                                        void* host);
   /// Checks a transfer, and gives what it must wait for.
   [[nodiscard]] runtime::WaitList begin(std::size_t offset, std::size_t count, bool writes) const;
-  void check(cl_int status, std::string_view action) const;
+  /// Enqueues a command, which returns its status.
+  template <class Command>
+  void run(std::string_view action, Command command) const;
 
   Queue queue;
   std::shared_ptr<const void> owner;
@@ -32,6 +36,8 @@ struct Buffer::State {
   bool kernel_writable = true;
   bool host_writable = true;
   bool borrows_host_memory = false;
+  /// The size of `memory` if the pool is to have it back, and otherwise zero.
+  mutable std::atomic<std::size_t> block = 0;
 };
 
 namespace {
@@ -66,9 +72,11 @@ Buffer::State::State(Queue on, Handle<cl_mem> handle)
 }
 
 Buffer::State::~State() {
+  if (runtime::forked()) return;
+  if (block != 0) runtime::Pool::instance().give(queue.stream(), std::move(memory), block);
   // OpenCL keeps its own memory until the kernels that use it end, but it cannot keep the host's.
   // Uses on other queues count too, because each has put a barrier on this one.
-  if (borrows_host_memory && !runtime::forked()) clFinish(queue.handle());
+  if (borrows_host_memory) clFinish(queue.handle());
 }
 
 std::shared_ptr<Buffer::State> Buffer::State::create(const Queue& queue, cl_mem_flags flags,
@@ -79,7 +87,10 @@ std::shared_ptr<Buffer::State> Buffer::State::create(const Queue& queue, cl_mem_
     // Some drivers grant any size, and fail only when the buffer is first used.
     cl_int status = CL_INVALID_BUFFER_SIZE;
     if (size <= queue.device().info().memory) {
-      memory = Handle<cl_mem>::adopt(clCreateBuffer(queue.context(), flags, size, host, &status));
+      runtime::with_room([&] {
+        memory = Handle<cl_mem>::adopt(clCreateBuffer(queue.context(), flags, size, host, &status));
+        return status;
+      });
     }
     if (status != CL_SUCCESS) {
       runtime::throw_allocation_status(status, "allocate a buffer", size, queue.device());
@@ -98,12 +109,26 @@ runtime::WaitList Buffer::State::begin(std::size_t offset, std::size_t count, bo
   return queue.stream().order();
 }
 
-void Buffer::State::check(cl_int status, std::string_view action) const {
+template <class Command>
+void Buffer::State::run(std::string_view action, Command command) const {
+  const cl_int status = runtime::with_room(command);
   if (status != CL_SUCCESS) runtime::throw_allocation_status(status, action, size, queue.device());
 }
 
 Buffer::Buffer(const Queue& queue, std::size_t size)
     : state_(State::create(queue, CL_MEM_READ_WRITE, size, nullptr)) {}
+
+Buffer Buffer::pooled(const Queue& queue, std::size_t size) {
+  if (size == 0) return {queue, 0};
+  runtime::require_unforked();
+  const std::size_t block = runtime::Pool::block_size(size, queue.device());
+  Handle<cl_mem> memory = runtime::Pool::instance().take(queue.stream(), block);
+  auto state = memory ? std::make_shared<State>(queue, std::move(memory))
+                      : State::create(queue, CL_MEM_READ_WRITE, block, nullptr);
+  state->size = size;
+  state->block = block;
+  return Buffer(std::move(state));
+}
 
 Buffer Buffer::wrap(const Queue& queue, cl_mem memory) {
   runtime::require_unforked();
@@ -143,17 +168,19 @@ void Buffer::read(std::span<std::byte> to, std::size_t offset) const {
   // First, so that a kernel that raised leaves `to` as it was.
   queue().stream().raise_after_read(handle());
   if (to.empty()) return;
-  state_->check(clEnqueueReadBuffer(queue().handle(), handle(), CL_TRUE, offset, to.size(),
-                                    to.data(), after.size(), after.data(), nullptr),
-                "read a buffer");
+  state_->run("read a buffer", [&] {
+    return clEnqueueReadBuffer(queue().handle(), handle(), CL_TRUE, offset, to.size(), to.data(),
+                               after.size(), after.data(), nullptr);
+  });
 }
 
 void Buffer::write(std::span<const std::byte> from, std::size_t offset) const {
   const runtime::WaitList after = state_->begin(offset, from.size(), true);
   if (from.empty()) return;
-  state_->check(clEnqueueWriteBuffer(queue().handle(), handle(), CL_TRUE, offset, from.size(),
-                                     from.data(), after.size(), after.data(), nullptr),
-                "write a buffer");
+  state_->run("write a buffer", [&] {
+    return clEnqueueWriteBuffer(queue().handle(), handle(), CL_TRUE, offset, from.size(),
+                                from.data(), after.size(), after.data(), nullptr);
+  });
 }
 
 Mapping Buffer::map(MapMode mode, std::size_t offset, std::size_t size) const {
@@ -163,11 +190,14 @@ Mapping Buffer::map(MapMode mode, std::size_t offset, std::size_t size) const {
   Mapping mapping;
   if (size == 0) return mapping;
 
-  cl_int status = CL_SUCCESS;
-  void* bytes = clEnqueueMapBuffer(queue().handle(), handle(), CL_TRUE,
-                                   writes ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ, offset, size,
-                                   after.size(), after.data(), nullptr, &status);
-  state_->check(status, "map a buffer");
+  void* bytes = nullptr;
+  state_->run("map a buffer", [&] {
+    cl_int status = CL_SUCCESS;
+    bytes = clEnqueueMapBuffer(queue().handle(), handle(), CL_TRUE,
+                               writes ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ, offset, size,
+                               after.size(), after.data(), nullptr, &status);
+    return status;
+  });
   const auto unmap = [state = state_](std::byte* mapped) {
     if (runtime::forked()) return;
     clEnqueueUnmapMemObject(state->queue.handle(), state->memory.get(), mapped, 0, nullptr,
@@ -188,9 +218,10 @@ void Buffer::fill(std::span<const std::byte> pattern, std::size_t offset, std::s
   if (size == 0) return;
 
   if (std::has_single_bit(length) && length <= kLongestDevicePattern && offset % length == 0) {
-    state_->check(clEnqueueFillBuffer(queue().handle(), handle(), pattern.data(), length, offset,
-                                      size, after.size(), after.data(), nullptr),
-                  "fill a buffer");
+    state_->run("fill a buffer", [&] {
+      return clEnqueueFillBuffer(queue().handle(), handle(), pattern.data(), length, offset, size,
+                                 after.size(), after.data(), nullptr);
+    });
     return queue().stream().flush();
   }
   const Mapping mapping = map(MapMode::ReadWrite, offset, size);
@@ -204,10 +235,18 @@ bool Buffer::writable() const { return state_->kernel_writable; }
 const Queue& Buffer::queue() const { return state_->queue; }
 cl_mem Buffer::handle() const { return state_->memory.get(); }
 
+cl_mem Buffer::export_handle() const {
+  state_->block = 0;
+  return handle();
+}
+
 void Buffer::locate(ArrayLayout& layout) const {
   layout.allocation = state_->allocation;
   layout.origin = state_->origin;
   layout.writable = state_->kernel_writable;
 }
+
+std::size_t pooled_bytes() { return runtime::forked() ? 0 : runtime::Pool::instance().bytes(); }
+std::size_t release_pool() { return runtime::forked() ? 0 : runtime::Pool::instance().release(); }
 
 }  // namespace clyth

@@ -9,29 +9,13 @@
 
 #include "runtime/calls.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/pool.hpp"
 #include "runtime/stream.hpp"
 
 namespace clyth {
 namespace {
 
 using Arguments = std::span<const Argument>;
-
-std::vector<CallArgument> describe(Arguments arguments) {
-  std::vector<CallArgument> described;
-  described.reserve(arguments.size());
-  for (const Argument& argument : arguments) {
-    std::visit(
-        [&]<class T>(const T& value) {
-          if constexpr (std::is_same_v<T, Array>) {
-            described.push_back({argument.keyword, value.layout()});
-          } else {
-            described.push_back({argument.keyword, value});
-          }
-        },
-        argument.value);
-  }
-  return described;
-}
 
 Plan make_plan(const KernelDefinition& definition, Arguments arguments, const Geometry& geometry,
                const Target& target) {
@@ -56,7 +40,8 @@ std::vector<Queue> other_queues(const Kernel& kernel, Arguments arguments) {
                       fmt::format("argument '{}' of {}() is in another OpenCL context than the "
                                   "kernel's queue",
                                   name, definition.name()),
-                      "make the array with the kernel's queue", definition.location());
+                      "make the array with the kernel's queue, or launch on the array's",
+                      definition.location());
     }
     if (std::ranges::find(others, queue) == others.end()) others.push_back(queue);
   }
@@ -158,10 +143,12 @@ std::optional<Event> enqueue(const Kernel& kernel, runtime::Program& program, co
       runtime::check(set_argument(program.kernel.get(), index, plan, arguments, check.get()),
                      "set a kernel's argument");
     }
-    const cl_int status = clEnqueueNDRangeKernel(
-        stream.handle(), program.kernel.get(), static_cast<cl_uint>(plan.dimensions),
-        plan.offset.data(), plan.global.data(), plan.local.data(), after.size(), after.data(),
-        &event);
+    const cl_int status = runtime::with_room([&] {
+      return clEnqueueNDRangeKernel(stream.handle(), program.kernel.get(),
+                                    static_cast<cl_uint>(plan.dimensions), plan.offset.data(),
+                                    plan.global.data(), plan.local.data(), after.size(),
+                                    after.data(), &event);
+    });
     if (status != CL_SUCCESS) {
       diagnose(status, kernel, program, plan, arguments);
       return {};
@@ -171,6 +158,23 @@ std::optional<Event> enqueue(const Kernel& kernel, runtime::Program& program, co
 }
 
 }  // namespace
+
+std::vector<CallArgument> describe(Arguments arguments) {
+  std::vector<CallArgument> described;
+  described.reserve(arguments.size());
+  for (const Argument& argument : arguments) {
+    std::visit(
+        [&]<class T>(const T& value) {
+          if constexpr (std::is_same_v<T, Array>) {
+            described.push_back({argument.keyword, value.layout()});
+          } else {
+            described.push_back({argument.keyword, value});
+          }
+        },
+        argument.value);
+  }
+  return described;
+}
 
 Plan Kernel::plan(Arguments arguments) const {
   return make_plan(definition_, arguments, geometry_, queue_.device().info().target);

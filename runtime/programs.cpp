@@ -4,12 +4,17 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <unordered_set>
 
 #include "clyth/compiler.hpp"
 #include "runtime/calls.hpp"
 
 namespace clyth::runtime {
 namespace {
+
+/// Programs that no variant needs are kept for an equal one, which a function that is defined again
+/// gives. A captured value that keeps changing would otherwise pile them up.
+constexpr std::size_t kMostUnusedPrograms = 128;
 
 std::string build_log(cl_program program, cl_device_id device) {
   std::size_t size = 0;
@@ -73,7 +78,25 @@ Program& ProgramCache::find(const std::shared_ptr<const Variant>& variant) {
   Program& program =
       by_text_[variant->kernel_name + '\0' + variant->build_options + '\0' + variant->source];
   by_address_[variant.get()] = {variant, &program};
+  program.last_wanted = ++clock_;
+  evict();
   return program;
+}
+
+void ProgramCache::evict() {
+  if (by_text_.size() <= kMostUnusedPrograms) return;
+  std::unordered_set<const Program*> used;
+  for (const auto& [variant, shortcut] : by_address_) used.insert(shortcut.program);
+  while (by_text_.size() > used.size() + kMostUnusedPrograms) {
+    auto oldest = by_text_.end();
+    for (auto entry = by_text_.begin(); entry != by_text_.end(); ++entry) {
+      if (used.contains(&entry->second)) continue;
+      if (oldest == by_text_.end() || entry->second.last_wanted < oldest->second.last_wanted) {
+        oldest = entry;
+      }
+    }
+    by_text_.erase(oldest);
+  }
 }
 
 Handle<cl_kernel> ProgramCache::build(const Variant& variant) const {

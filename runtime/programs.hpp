@@ -1,8 +1,9 @@
-// OpenCL C that the driver has built, kept for the life of a context.
+// OpenCL C that the driver has built, kept while a variant needs it and a while after.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <memory>
 #include <mutex>
@@ -21,6 +22,7 @@ struct Program {
   /// Lowered when the driver turns down a work-group size.
   std::atomic<std::size_t> group_limit = std::numeric_limits<std::size_t>::max();
   std::atomic<bool> built = false;
+  std::uint64_t last_wanted = 0;  ///< When a new variant last asked for it. The cache's to guard.
 };
 
 /// The programs of one device in one context. Thread-safe.
@@ -29,6 +31,7 @@ class ProgramCache {
   ProgramCache(cl_context context, Device device) : context_(context), device_(std::move(device)) {}
 
   /// Builds the variant unless the same source and options have been built. Throws DeviceError.
+  /// The program lives at least as long as the variant.
   Program& get(const std::shared_ptr<const Variant>& variant);
 
  private:
@@ -38,11 +41,13 @@ class ProgramCache {
   };
 
   Program& find(const std::shared_ptr<const Variant>& variant);
+  void evict();
   [[nodiscard]] Handle<cl_kernel> build(const Variant& variant) const;
 
   cl_context context_;
   Device device_;
   std::mutex mutex_;
+  std::uint64_t clock_ = 0;
   std::unordered_map<std::string, Program> by_text_;
   /// Spares a repeated launch from hashing its source.
   std::unordered_map<const Variant*, Shortcut> by_address_;

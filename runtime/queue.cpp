@@ -46,6 +46,19 @@ Queue Queue::wrap(cl_command_queue queue) {
   return Queue(runtime::Stream::of(queue));
 }
 
+Queue Queue::for_memory(cl_mem memory) const {
+  runtime::require_unforked();
+  if (memory == nullptr) return *this;
+  auto* const owner = runtime::query<cl_context>(clGetMemObjectInfo, memory, CL_MEM_CONTEXT);
+  if (owner == context()) return *this;
+  std::vector<cl_device_id> devices(
+      runtime::query<cl_uint>(clGetContextInfo, owner, CL_CONTEXT_NUM_DEVICES));
+  check(clGetContextInfo(owner, CL_CONTEXT_DEVICES, devices.size() * sizeof(cl_device_id),
+                         devices.data(), nullptr),
+        "answer a query");
+  return {owner, Device(devices.at(0))};
+}
+
 void Queue::finish() const {
   runtime::require_unforked();
   check(clFinish(handle()), "finish the queue's commands");

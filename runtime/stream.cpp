@@ -4,6 +4,7 @@
 
 #include "runtime/calls.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/pool.hpp"
 
 namespace clyth::runtime {
 namespace {
@@ -71,6 +72,7 @@ Stream::Stream(cl_command_queue queue, std::shared_ptr<Context> context, Device 
 
 Stream::~Stream() {
   if (forked()) return;
+  Pool::instance().release(this);
   const auto report_one = [&] {
     try {
       raise_after_finish();

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <concepts>
+#include <span>
 #include <string>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "clyth/array.hpp"
 #include "clyth/constant.hpp"
@@ -39,6 +41,9 @@ struct Argument {
   Value value;
   std::string keyword;  ///< Empty when positional.
 };
+
+/// The arguments as KernelDefinition::plan takes them.
+std::vector<CallArgument> describe(std::span<const Argument> arguments);
 
 /// Python's `name=value`.
 inline Argument keyword(std::string name, Argument argument) {

@@ -48,6 +48,8 @@ class Array {
   [[nodiscard]] Array slice(const Slice& slice, std::size_t axis = 0) const;
   [[nodiscard]] Array transpose() const;
   [[nodiscard]] Array reshape(Shape shape) const;
+  /// A view that a kernel is refused if it would write to it.
+  [[nodiscard]] Array read_only() const;
 
   /// The host's side is `size_bytes()` bytes, packed in C order. Both block, and `read` throws
   /// KernelError if an earlier kernel raised.
@@ -99,6 +101,7 @@ class Array {
   }
 
  private:
+  [[nodiscard]] Array view(Shape shape, Shape strides, std::int64_t offset) const;
   void require_scalar(DType host) const;
   [[nodiscard]] std::size_t count_as(DType host) const;
 
@@ -106,6 +109,9 @@ class Array {
   ArrayLayout layout_;
   std::size_t size_ = 0;
 };
+
+/// Empties `layout.strides` if they say no more than C order does, as an Array's layout has them.
+void drop_packed_strides(ArrayLayout& layout);
 
 /// A copy of `values` on the device, in C order.
 template <Elements R>

@@ -32,6 +32,9 @@ class Buffer {
  public:
   /// Uninitialized. The size may be zero. Throws MemoryError.
   Buffer(const Queue& queue, std::size_t size);
+  /// The same, from memory that earlier pooled buffers of this queue have left, if there is any.
+  /// The `cl_mem` may be larger than `size`, and is reused once the last copy of this is gone.
+  static Buffer pooled(const Queue& queue, std::size_t size);
   /// Someone else's buffer or sub-buffer, with no copy. They keep their own reference. Throws
   /// ArgumentError if it is not of the queue's context.
   static Buffer wrap(const Queue& queue, cl_mem memory);
@@ -60,6 +63,8 @@ class Buffer {
   [[nodiscard]] const Queue& queue() const;
   /// Borrowed. Null when the size is zero.
   [[nodiscard]] cl_mem handle() const;
+  /// The handle, for code that may keep a reference to it. The pool will never reuse the memory.
+  [[nodiscard]] cl_mem export_handle() const;
 
  private:
   friend class Array;
@@ -70,5 +75,11 @@ class Buffer {
 
   std::shared_ptr<const State> state_;
 };
+
+/// The bytes that dropped pooled buffers still occupy. The pool keeps at most a quarter of a
+/// device's memory, and empties itself when the device is full.
+std::size_t pooled_bytes();
+/// Gives them back to the drivers now, and returns how many there were.
+std::size_t release_pool();
 
 }  // namespace clyth

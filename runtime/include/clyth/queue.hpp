@@ -28,6 +28,9 @@ class Queue {
   /// Someone else's queue, with its context and device. They keep their own references.
   static Queue wrap(cl_command_queue queue);
 
+  /// This queue if it can use `memory`, and otherwise a new one in the memory's context.
+  [[nodiscard]] Queue for_memory(cl_mem memory) const;
+
   /// Blocks until every command has ended. Throws the first KernelError not yet thrown.
   void finish() const;
   /// An event that ends when everything now on the queue has.
