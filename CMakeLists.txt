@@ -13,7 +13,7 @@ include(GNUInstallDirs)
 include(cmake/Layers.cmake)
 find_package(fmt REQUIRED)
 
-foreach(layer ir frontend codegen driver runtime tools)
+foreach(layer ir frontend codegen driver runtime tools python)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt)
     add_subdirectory(${layer})
   endif()

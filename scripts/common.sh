@@ -44,7 +44,8 @@ install_build_tools() {
 
 # Installs what the tests and linters need, and puts it on the PATH.
 install_test_tools() {
-  install_build_tools python3 python3-venv clang-format-15 clang-tidy-15 shellcheck
+  install_build_tools python3 python3-dev python3-venv git ccache \
+    clang-format-15 clang-tidy-15 shellcheck
   if ! cmp -s scripts/requirements.txt .venv/requirements.txt; then
     step "Setting up .venv"
     python3 -m venv .venv
@@ -56,9 +57,12 @@ install_test_tools() {
 
 configure_for_tests() {
   export CLYTH_BUILD_DIR=${CLYTH_BUILD_DIR:-$PWD/build-test}
+  # Paths below here are hashed as relative ones, so the test of the wheel, which builds a clone,
+  # finds these objects in the cache.
+  export CCACHE_BASEDIR=$PWD
   # With no optimization it builds in half the time, and keeps its assertions.
   configure "$CLYTH_BUILD_DIR" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-D_GLIBCXX_ASSERTIONS \
-    -DCLYTH_WERROR=ON
+    -DCLYTH_WERROR=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python"
 }
 
 # configure FOLDER [OPTION]...: the options apply to a new folder only.

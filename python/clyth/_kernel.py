@@ -11,7 +11,6 @@ from clyth import _native, _source, _values
 
 if TYPE_CHECKING:
     from clyth._prepared import Prepared
-    from clyth._queue import Event
 
 F = TypeVar("F", bound=Callable[..., Any])
 FloatMode = Literal["default", "exact", "fast"]
@@ -47,9 +46,9 @@ class Kernel(_native.Launcher):
         self, declaration: Declaration, *, task: bool, checked: bool, fp: FloatMode, real: Any
     ):
         if fp not in ("default", "exact", "fast"):
-            raise ValueError(f"'fp' is \"default\", \"exact\" or \"fast\", not {fp!r}")
-        scalar, lanes = _values.element_of(real)
-        if scalar.kind != "f" or lanes != 1:
+            raise ValueError(f'\'fp\' is "default", "exact" or "fast", not {fp!r}')
+        scalar = _values.element_of(real).dtype
+        if scalar.kind != "f":
             raise ValueError(f"'real' is float32 or float64, not {real!r}")
 
         function = declaration.function
@@ -63,7 +62,7 @@ class Kernel(_native.Launcher):
         """The OpenCL C that this call would run. Empty if its global size is zero."""
         return self._source(args, kwargs)
 
-    def emulate(self, /, *args: Any, **kwargs: Any) -> "Event | None":
+    def emulate(self, /, *args: Any, **kwargs: Any) -> _native.Event | None:
         """Makes this call in CPython, with no OpenCL device, and looks for races."""
         from clyth import _prepared
         from clyth._emulator import emulate

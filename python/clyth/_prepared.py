@@ -1,14 +1,27 @@
 """A call made ready for the emulator: the compiler's plan for it, as Python values."""
 
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import numpy.typing as npt
+
+from clyth import _arguments, _foreign, _native
+from clyth._memory import DeviceArray
+from clyth._types import TYPES, Type
+
+if TYPE_CHECKING:
+    from clyth._kernel import Kernel
 
 
 @dataclass(frozen=True)
 class Local:
     """The value of a parameter that was given `clyth.shared(...)`."""
 
-    element: Any  # a clyth._types.Type
+    element: Type
     size: int  # in elements
 
 
@@ -25,11 +38,117 @@ class Prepared:
     - An array is an `np.ndarray` of scalars over the caller's memory, to be written in place.
       `elements[name]` is its `Type`. If that is a vector, the array's last axis holds the lanes.
     - Shared memory is a `Local`.
-    - Anything else (a function, tuple, type, string or vector) is the caller's object.
+    - Anything else is a vector, or the caller's own function, tuple, type or string.
     """
 
     global_size: tuple[int, ...]
     local_size: tuple[int, ...] | None  # None for a free kernel
     offset: tuple[int, ...]
     values: dict[str, Any]
-    elements: dict[str, Any]
+    elements: dict[str, Type]
+
+
+@dataclass
+class HostCall:
+    """A call's arguments, with NumPy arrays in place of device arrays."""
+
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    result: _native.Event | None  # what the launch would have returned
+
+
+def prepare(kernel: "Kernel", args: tuple[Any, ...], kwargs: dict[str, Any]) -> Prepared:
+    global_size, local_size, offset, parameters = kernel._plan(args, kwargs)
+    values: dict[str, Any] = {}
+    elements: dict[str, Type] = {}
+    for name, facts in parameters.items():
+        if "number" in facts:
+            values[name] = facts["number"]
+        elif lanes := facts.get("lanes"):
+            values[name] = TYPES[lanes[0].dtype, len(lanes)](*lanes)
+        elif "element" in facts:
+            element = TYPES[np.dtype(facts["element"][0]), facts["element"][1]]
+            if "shared_size" in facts:
+                values[name] = Local(element, facts["shared_size"])
+            else:
+                _, values[name], _ = _arguments.adapt(facts["given"], name)
+                elements[name] = element
+        elif "given" in facts:
+            values[name] = facts["given"]
+
+    supplied = _Supplied(kernel, values)
+    values = {name: supplied[name] for name in parameters}
+    return Prepared(global_size, local_size or None, offset, values, elements)
+
+
+class _Supplied(dict[str, Any]):
+    """The parameters' values, with the functions, tuples and types that come from `bind` or a
+    default filled in on demand. The compiler has those only in its own form."""
+
+    def __init__(self, kernel: "Kernel", values: dict[str, Any]):
+        super().__init__(values)
+        self._function = kernel.function
+        self._bounds = dict(kernel._declaration.bounds)
+        self._parameters = inspect.signature(kernel.function, follow_wrapped=False).parameters
+
+    def __missing__(self, name: str) -> Any:
+        default = self._parameters[name].default
+        if name not in self._bounds:
+            return default
+        value = self._bounds[name]
+        if isinstance(value, str):
+            return eval(value, {**self._function.__globals__, **self}, self)
+        if inspect.isfunction(value):
+            wanted = inspect.signature(value, follow_wrapped=False).parameters.values()
+            named = [p.name for p in wanted if p.name in self._parameters]
+            if all(p.name in named or p.default is not p.empty for p in wanted):
+                return value(**{name: self[name] for name in named})
+        return value
+
+
+class _Mirror:
+    """One buffer's bytes on the host, so that views of it overlap there as they do on the device."""
+
+    def __init__(self, storage: _native.Buffer):
+        self._whole = DeviceArray(storage, TYPES[np.dtype(np.uint8), 1], (storage.nbytes,))
+        self._before = self._whole.get()
+        self.bytes: npt.NDArray[np.uint8] = self._before.copy()
+        self.bytes.flags.writeable = storage.writable
+
+    def write_back(self) -> None:
+        changed = np.flatnonzero(self.bytes != self._before)
+        if changed.size:
+            span = slice(changed[0], changed[-1] + 1)
+            self._whole[span] = self.bytes[span]
+
+
+@contextmanager
+def on_host(kernel: "Kernel", args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[HostCall]:
+    """Brings a call's device arrays to the host, and afterwards sends back what has changed."""
+    mirrors: dict[int, _Mirror] = {}
+    blocks = False
+
+    def bring(value: Any) -> Any:
+        nonlocal blocks
+        blocks = blocks or isinstance(value, np.ndarray)
+        if _foreign.is_array(value):
+            value = _foreign.wrap(value)
+        if not isinstance(value, DeviceArray):
+            return value
+        storage = value._storage
+        if isinstance(storage, _native.Buffer):
+            if storage.key not in mirrors:
+                mirrors[storage.key] = _Mirror(storage)
+            storage = mirrors[storage.key].bytes
+        host = value._over(storage, value.offset)
+        return _arguments.Vectors(host) if value.dtype.shape else host
+
+    kwargs = dict(kwargs)
+    if "wait_for" in kwargs and "wait_for" not in inspect.signature(kernel.function).parameters:
+        for event in _arguments.events(kwargs.pop("wait_for")):
+            event.wait()
+    args = tuple(bring(value) for value in args)
+    kwargs = {name: bring(value) for name, value in kwargs.items()}
+    yield HostCall(args, kwargs, None if blocks else _native.Event())
+    for mirror in mirrors.values():
+        mirror.write_back()

@@ -1,0 +1,87 @@
+"""The arguments that the extension module has no quick path for."""
+
+import ctypes
+import operator
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from clyth import _foreign, _native
+from clyth._memory import DeviceArray
+from clyth._types import Vector
+from clyth._values import describe
+
+
+class Vectors(NamedTuple):
+    """A NumPy array whose last axis is to be taken as a vector's lanes."""
+
+    array: npt.NDArray[Any]
+
+
+def adapt(value: Any, label: str) -> tuple[Any, ...]:
+    """One of these. `label` names the argument, for errors.
+
+    - "host", a plain ndarray, and the number of lanes in an element
+    - "foreign", a DeviceArray, and a function to give the launch's event to if it is written
+    - "number", and a NumPy scalar
+    - "vector", and its lanes
+    - "constant", for a compile-time value
+    """
+    if isinstance(value, DeviceArray):  # one that emulation keeps on the host
+        return "host", value._on_host(), value._element.lanes
+    if isinstance(value, Vectors):
+        return "host", value.array, value.array.shape[-1]
+    if isinstance(value, Vector):
+        return "vector", list(np.asarray(value))
+    if _foreign.is_array(value):
+        try:
+            array = _foreign.wrap(value)
+        except TypeError as error:
+            raise TypeError(f"{label}: {error}") from None
+        return "foreign", array, lambda event: value.add_event(event.to_pyopencl())
+    if _foreign.is_buffer(value):
+        raise TypeError(
+            f"{label} is a buffer, which has no type\nhint: pass clyth.wrap(buffer, shape, dtype)"
+        )
+    if type(value) is int:
+        raise OverflowError(f"{label} does not fit in 64 bits")
+    if isinstance(value, np.generic | complex):
+        raise TypeError(f"{label} is {describe(value)}, which kernels do not take")
+    if isinstance(value, ctypes._SimpleCData):
+        number = np.asarray(value)[()]
+        if number.dtype.kind not in "biuf" or number.dtype.itemsize > 8:
+            raise TypeError(f"{label} is {describe(value)}, which kernels do not take")
+        return "number", number
+    if isinstance(value, np.ndarray):
+        if hasattr(value, "mask"):
+            raise TypeError(f"{label} is a masked array\nhint: pass its .data and its .mask")
+        return "host", np.asarray(value), 1
+    try:
+        return "host", np.asarray(memoryview(value)), 1
+    except TypeError:
+        return "constant", None
+
+
+def pack(array: npt.NDArray[Any]) -> npt.NDArray[Any]:
+    """A copy that any device can address."""
+    return np.array(array, array.dtype.newbyteorder("="), order="C")
+
+
+def sizes(keyword: str, value: Any) -> list[int]:
+    try:
+        found = [operator.index(size) for size in (value if np.iterable(value) else [value])]
+    except TypeError:
+        raise TypeError(f"{keyword} is an integer or a tuple of them, not {value!r}") from None
+    if not found:
+        raise ValueError(f"{keyword} has one to three sizes, not none")
+    return found
+
+
+def events(wait_for: Any) -> list[_native.Event]:
+    if wait_for is None:
+        return []
+    given = wait_for if isinstance(wait_for, Iterable) else [wait_for]
+    # A launch with NumPy arrays returns None, and is over by then.
+    return [_foreign.wrap_event(event) for event in given if event is not None]

@@ -1,0 +1,334 @@
+"""Arrays in device memory, and local memory as an argument."""
+
+import gc
+import math
+import operator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NoReturn, SupportsIndex
+
+import numpy as np
+import numpy.typing as npt
+
+from clyth import _native
+from clyth._errors import DeviceMemoryError
+from clyth._types import Type
+from clyth._values import describe, element_of
+
+Shape = tuple[int, ...]
+ShapeLike = SupportsIndex | Sequence[SupportsIndex]
+# Under CLYTH_EMULATE, bytes on the host stand in for a buffer.
+Storage = _native.Buffer | npt.NDArray[np.uint8]
+
+
+def to_shape(shape: Any) -> Shape:
+    return tuple(map(operator.index, shape if np.iterable(shape) else [shape]))
+
+
+def _packed_strides(shape: Shape, itemsize: int) -> Shape:
+    return tuple(itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def _address(array: npt.NDArray[Any]) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
+class DeviceArray(_native.View):
+    """A typed, shaped view of device memory, made by `to_device`, `buffer` or `wrap`.
+
+    Indexing gives a view of the same memory. It is safe to drop an array that a kernel is using.
+    On the host, an array of vectors has one more axis, for the lanes.
+    """
+
+    __module__ = "clyth"
+    __slots__ = ("__weakref__", "_element", "_offset", "_shape", "_storage", "_strides")
+
+    def __init__(
+        self,
+        storage: Storage,
+        element: Type,
+        shape: Shape,
+        strides: Shape | None = None,
+        offset: int = 0,
+    ):
+        super().__init__()
+        self._storage, self._element, self._shape = storage, element, shape
+        self._strides = _packed_strides(shape, self.itemsize) if strides is None else strides
+        self._offset = offset if self.size else 0
+        if isinstance(storage, _native.Buffer):
+            self._attach(storage, element.scalar.name, element.lanes, shape, self._strides, offset)
+
+    @property
+    def shape(self) -> Shape:
+        return self._shape
+
+    @property
+    def strides(self) -> Shape:
+        """In bytes."""
+        return self._strides
+
+    @property
+    def offset(self) -> int:
+        """The bytes from the buffer's start to the first element."""
+        return self._offset
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._element.dtype
+
+    @property
+    def ctype(self) -> Any:
+        """The type of an element, as ctypes names it. That of a vector is clyth's."""
+        return self._element if self._element.lanes > 1 else np.ctypeslib.as_ctypes_type(self.dtype)
+
+    @property
+    def ndim(self) -> int:
+        return len(self._shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self._shape)
+
+    @property
+    def itemsize(self) -> int:
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.itemsize
+
+    def __len__(self) -> int:
+        if not self._shape:
+            raise TypeError("len() of unsized object")
+        return self._shape[0]
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __repr__(self) -> str:
+        return f"<clyth.DeviceArray of {self._element.name}, shape {self._shape}>"
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        raise TypeError("a device array is not copied to the host silently: call its get()")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a device array cannot be pickled or copied: use its get()")
+
+    # Transfers
+
+    def get(self) -> npt.NDArray[Any]:
+        """A copy on the host, once earlier kernels have ended. Raises what they did."""
+        if isinstance(self._storage, np.ndarray):
+            return self._on_host().copy()
+        result = np.empty(self._shape, self.dtype)
+        self._read(result)
+        return result
+
+    def item(self) -> Any:
+        """The only element, as Python's number or as a vector."""
+        if self.size != 1:
+            raise ValueError(f"item() needs an array of one element, and this has {self.size}")
+        value = self.get()
+        return value.item() if self._element.lanes == 1 else self._element(*value.flat)
+
+    def set(self, values: npt.ArrayLike) -> None:
+        """Copies from the host, broadcasting as NumPy does. Floats do not become integers."""
+        lanes = self.dtype.shape
+        given = self._convert(values)
+        try:
+            source = np.broadcast_to(given, self._shape + lanes)
+        except ValueError:
+            raise ValueError(
+                f"cannot set an array of shape {self._shape + lanes} from one of {given.shape}"
+            ) from None
+        if isinstance(self._storage, np.ndarray):
+            self._on_host()[...] = source
+        elif given.ndim <= len(lanes):
+            self._fill(np.array(np.broadcast_to(given, lanes), order="C"))
+        else:
+            self._write(np.ascontiguousarray(source))
+
+    def fill(self, value: Any) -> None:
+        """Sets every element to one number or vector."""
+        if np.ndim(value) > len(self.dtype.shape):
+            raise ValueError("fill() takes one value\nhint: set() takes an array")
+        self.set(value)
+
+    @contextmanager
+    def map(self) -> Iterator[npt.NDArray[Any]]:
+        """Lends the elements to the host for a `with` block, in which no kernel may use them.
+
+        On a CPU the NumPy array is the device's own memory. Elsewhere it is copied back at the end.
+        """
+        if isinstance(self._storage, np.ndarray):
+            yield self._on_host()
+        elif self._storage.queue._is_cpu and self.size:
+            mapped = self._map()
+            host = self._over(mapped.bytes(), mapped.first)
+            try:
+                yield host
+            finally:
+                host.flags.writeable = False
+                mapped.close()
+        else:
+            # A driver's own mapping would be freed under any NumPy view that outlived the block.
+            host = self.get()
+            try:
+                yield host
+            finally:
+                host.flags.writeable = False
+                self.set(host)
+
+    def _convert(self, values: Any) -> npt.NDArray[Any]:
+        scalar = self._element.scalar
+        given = np.asarray(values)
+        if isinstance(values, np.ndarray | np.generic) or given.dtype.kind not in "iuO":
+            return given.astype(scalar, casting="same_kind" if given.size else "unsafe", copy=False)
+        return np.asarray(values, scalar)  # Python's integers fit, or raise OverflowError
+
+    def _over(self, memory: npt.NDArray[np.uint8], offset: int) -> npt.NDArray[Any]:
+        """A NumPy array with this layout, whose first element is `offset` bytes into `memory`."""
+        scalar, lanes = self._element.scalar, self.dtype.shape
+        strides = self._strides + (scalar.itemsize,) * len(lanes)
+        return np.ndarray(self._shape + lanes, scalar, memory, offset, strides)
+
+    def _on_host(self) -> npt.NDArray[Any]:
+        assert isinstance(self._storage, np.ndarray)
+        return self._over(self._storage, self._offset)
+
+    # Views
+
+    def __getitem__(self, key: Any) -> "DeviceArray":
+        """A view, by integers, slices, `...` and None. One element is an array of no axes."""
+        parts = key if isinstance(key, tuple) else (key,)
+        for part in parts:
+            basic = isinstance(part, int | np.integer | slice) or part is None or part is ...
+            if not basic or isinstance(part, bool):
+                raise IndexError(
+                    f"a device array takes integers, slices, ... and None, not {describe(part)}"
+                )
+        outline = self._outline()
+        return self._like(outline[parts if ... in parts else (*parts, ...)], outline)
+
+    def __setitem__(self, key: Any, values: npt.ArrayLike) -> None:
+        self[key].set(values)
+
+    @property
+    def T(self) -> "DeviceArray":
+        outline = self._outline()
+        return self._like(outline.T, outline)
+
+    def reshape(self, shape: ShapeLike, /, *more: SupportsIndex) -> "DeviceArray":
+        """A view with another shape. Raises ValueError where NumPy would have to copy."""
+        outline = self._outline()
+        return self._like(outline.reshape((*to_shape(shape), *more), copy=False), outline)
+
+    def _outline(self) -> npt.NDArray[Any]:
+        """A NumPy array with this layout and no memory, which must never be read."""
+        element = np.empty(1, f"V{self.itemsize}")
+        return np.lib.stride_tricks.as_strided(element, self._shape, self._strides)
+
+    def _like(self, view: npt.NDArray[Any], outline: npt.NDArray[Any]) -> "DeviceArray":
+        offset = self._offset + _address(view) - _address(outline)
+        return DeviceArray(self._storage, self._element, view.shape, view.strides, offset)
+
+    # Other users of OpenCL
+
+    @property
+    def queue(self) -> _native.Queue:
+        """The queue that orders the uses of this memory."""
+        return self._buffer().queue
+
+    @property
+    def int_ptr(self) -> int:
+        """The `cl_mem`, which may be larger than the array. Zero for an empty one."""
+        return self._buffer().export_handle()
+
+    def to_pyopencl(self) -> Any:
+        """The same memory, as a PyOpenCL array on this one's queue."""
+        import pyopencl
+        import pyopencl.array
+
+        scalar, lanes = self._element.scalar, self.dtype.shape
+        return pyopencl.array.Array(
+            self.queue.to_pyopencl(),
+            self._shape + lanes,
+            scalar,
+            data=pyopencl.Buffer.from_int_ptr(self.int_ptr) if self.size else None,
+            offset=self._offset,
+            strides=self._strides + (scalar.itemsize,) * len(lanes),
+        )
+
+    def _buffer(self) -> _native.Buffer:
+        if isinstance(self._storage, np.ndarray):
+            raise ValueError("this array was made under CLYTH_EMULATE, and is not on a device")
+        return self._storage
+
+
+class Shared(_native.Shared):
+    """Local memory as an argument, made by `shared`."""
+
+    __module__ = "clyth"
+
+    def __init__(self, element: Type, size: int | None):
+        super().__init__(element.scalar.name, element.lanes, size)
+        self.element, self.size = element, size
+
+    def __repr__(self) -> str:
+        return f"clyth.shared({self.element.name}, size={self.size})"
+
+
+def _allocate(element: Type, shape: Shape) -> DeviceArray:
+    if any(extent < 0 for extent in shape):
+        raise ValueError(f"the shape {shape} is negative")
+    nbytes = math.prod(shape) * element.dtype.itemsize
+    if nbytes >= 2**63:
+        raise DeviceMemoryError(f"out of device memory: an array of shape {shape} is too large")
+    if _native.emulating():
+        return DeviceArray(np.empty(nbytes, np.uint8), element, shape)
+    queue = _native.current_queue()
+    try:
+        storage = _native.Buffer.allocate(queue, nbytes)
+    except DeviceMemoryError:
+        gc.collect()  # arrays in cycles are all that the pool could not free
+        storage = _native.Buffer.allocate(queue, nbytes)
+    return DeviceArray(storage, element, shape)
+
+
+def _one_type(function: str, dtype: Any, ctype: Any) -> Type:
+    if (dtype is None) == (ctype is None):
+        raise TypeError(f"{function}() takes one type, as dtype or as ctype")
+    return element_of(ctype if dtype is None else dtype)
+
+
+def to_device(values: npt.ArrayLike, dtype: Any = None) -> DeviceArray:
+    """A copy on the device, in C order. For a vector `dtype`, the last axis holds the lanes."""
+    element = None if dtype is None else element_of(dtype)
+    host = np.asarray(values, None if element is None else element.scalar)
+    element = element or element_of(host.dtype)
+    shape = host.shape
+    if element.lanes > 1:
+        if shape[-1:] != (element.lanes,):
+            raise ValueError(f"an array of shape {shape} is not one of {element.name}")
+        shape = shape[:-1]
+    array = _allocate(element, shape)
+    array.set(host)
+    return array
+
+
+def buffer(shape: ShapeLike, dtype: Any = None, *, ctype: Any = None) -> DeviceArray:
+    """A new array of zeros on the device. `ctype` is CLyther's word for `dtype`."""
+    array = _allocate(_one_type("buffer", dtype, ctype), to_shape(shape))
+    array.set(False)
+    return array
+
+
+def shared(dtype: Any = None, size: ShapeLike | None = None, *, ctype: Any = None) -> Shared:
+    """Local memory for `size` elements, or by default one for each work-item of a group."""
+    element = _one_type("shared", dtype, ctype)
+    if size is None:
+        return Shared(element, None)
+    shape = to_shape(size)
+    if len(shape) != 1 or not 0 <= shape[0] < 2**63:
+        raise ValueError(f"the size of shared() is one number that is not negative, not {size!r}")
+    return Shared(element, shape[0])

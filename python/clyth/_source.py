@@ -1,0 +1,216 @@
+"""Finds the text that a live function was compiled from.
+
+A file can be edited after it is imported, and a name such as "<string>" can stand for many texts.
+So a text is believed only if compiling it gives the function's own code object.
+"""
+
+import __future__
+
+import ast
+import functools
+import linecache
+import os
+import sys
+import time
+import tokenize
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.machinery import SourceFileLoader
+from importlib.util import decode_source
+from types import CodeType, FrameType, FunctionType
+from typing import NamedTuple
+
+from clyth._errors import CompileError
+
+MOST_REMEMBERED = 256
+INHERITED_FLAGS = __future__.annotations.compiler_flag
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+
+class Source(NamedTuple):
+    file: str
+    text: str  # the whole file or cell
+    line: int  # of the `def` or `lambda` keyword
+    column: int  # in bytes from 0
+
+
+_loaded_at = time.time()
+# Code objects that differ only in their files are equal, so the keys have both.
+_remembered: dict[tuple[str, CodeType], tuple[str, ...]] = {}
+
+
+def remember(code: CodeType) -> None:
+    """Keeps the texts that may define a function, now that it is being decorated.
+
+    By its first call the file may have been edited, and the string given to `exec` may be gone.
+    """
+    key = code.co_filename, code
+    if key in _remembered:
+        return
+    texts = (*_read(code.co_filename), *_given_to_exec(code))
+    _remembered[key] = tuple(sys.intern(text) for text in texts)
+    for oldest in list(_remembered)[:-MOST_REMEMBERED]:
+        _remembered.pop(oldest, None)
+
+
+def find(function: FunctionType) -> Source:
+    found = find_or_explain(function)
+    if isinstance(found, str):
+        code = function.__code__
+        message = f"{code.co_filename}:{code.co_firstlineno}: error: cannot compile {found}"
+        raise CompileError(message, code.co_filename, code.co_firstlineno)
+    return found
+
+
+def find_or_explain(function: FunctionType) -> Source | str:
+    """The function's source, or else a phrase that names it and says why there is none."""
+    code = function.__code__
+    file = code.co_filename
+    for text in _candidates(function):
+        if node := _match(text, code):
+            return Source(file, text, node.lineno, node.col_offset)
+
+    if _is_rewritten_on_import(function):
+        for text in _read(file):
+            if node := _locate(text, code):
+                return Source(file, text, node.lineno, node.col_offset)
+
+    name = f"the function '{code.co_name}'"
+    if code.co_name == "<lambda>" and any(line[2] is None for line in code.co_positions()):
+        return f"{name}, because Python is keeping no column numbers: write it with def"
+    if os.path.isfile(file):
+        return (
+            f"{name}, because {file} has changed since it was imported:"
+            " reload the module, or start Python again"
+        )
+    return (
+        f"{name}, because Python did not keep its source, {file}:"
+        " define it in a file, or in an IPython or Jupyter cell"
+    )
+
+
+def _candidates(function: FunctionType) -> Iterator[str]:
+    code = function.__code__
+    file = code.co_filename
+    yield from _remembered.get((file, code), ())
+    yield from _read(file)
+    # Notebook cells, doctests and zip files are here.
+    yield "".join(linecache.getlines(file, function.__globals__))
+    if from_code := getattr(linecache, "_getlines_from_code", None):  # Python 3.13's prompt
+        yield "".join(from_code(code))
+    if file == "<string>":
+        for argument in sys.orig_argv:
+            yield argument.removeprefix("-c")
+    if file == "<stdin>":
+        # A pipe has been used up, but a file can be read again.
+        with suppress(OSError, SyntaxError, ValueError):
+            yield decode_source(os.pread(0, os.fstat(0).st_size, 0))
+    # A helper is not decorated, but may have been defined beside a kernel that was.
+    for (other, _), texts in reversed(list(_remembered.items())):
+        if other == file:
+            yield from texts
+
+
+def _read(file: str) -> tuple[str, ...]:
+    if os.path.isfile(file):
+        with suppress(OSError, SyntaxError, ValueError), tokenize.open(file) as stream:
+            return (stream.read(),)
+    return ()
+
+
+def _given_to_exec(code: CodeType) -> Iterator[str]:
+    """The strings within reach of the call of `exec` that is running, if it defined `code`."""
+    if not code.co_filename.startswith("<") or code.co_filename in linecache.cache:
+        return
+    frame: FrameType | None = sys._getframe()
+    while frame and (frame.f_code.co_filename, frame.f_code.co_name) != (
+        code.co_filename,
+        "<module>",
+    ):
+        frame = frame.f_back
+    if frame and (caller := frame.f_back):
+        keyword = "lambda" if code.co_name == "<lambda>" else code.co_name
+        names = [caller.f_globals.get(name) for name in caller.f_code.co_names]
+        for value in (*caller.f_code.co_consts, *names, *list(caller.f_locals.values())):
+            if type(value) is str and keyword in value:
+                yield value
+
+
+def _is_rewritten_on_import(function: FunctionType) -> bool:
+    """Whether an import hook made the code, as pytest's does, from a file not since touched."""
+    loader = function.__globals__.get("__loader__")
+    if loader is None or type(loader) is SourceFileLoader:
+        return False
+    file = function.__code__.co_filename
+    return os.path.isfile(file) and os.stat(file).st_ctime < _loaded_at
+
+
+def _match(text: str, code: CodeType) -> Definition | None:
+    """The definition in `text` that compiles to `code`."""
+    node = _locate(text, code)
+    if node is None:
+        return None
+    flags = code.co_flags & INHERITED_FLAGS
+    # IPython compiles a cell statement by statement, which can give other instructions.
+    matches = any(code in _compile(text, line, flags) for line in (None, node.lineno))
+    return node if matches else None
+
+
+@functools.lru_cache(maxsize=32)
+def _parse(text: str) -> tuple[ast.Module, dict[tuple[str, int], list[Definition]]]:
+    """The tree, and its functions by the name and the first line that their code has."""
+    tree = ast.Module([], [])
+    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(text)
+    functions: dict[tuple[str, int], list[Definition]] = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Lambda):
+            functions.setdefault(("<lambda>", node.lineno), []).append(node)
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            first = node.decorator_list[0] if node.decorator_list else node
+            functions.setdefault((node.name, first.lineno), []).append(node)
+    return tree, functions
+
+
+@functools.lru_cache(maxsize=32)
+def _compile(text: str, line: int | None, flags: int) -> frozenset[CodeType]:
+    """Every code object of the text, or of its top-level statements that span `line`."""
+    body = _parse(text)[0].body
+    if line is not None:
+        body = [node for node in body if _first_line(node) <= line <= (node.end_lineno or line)]
+    flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    found = []
+    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        found.append(compile(ast.Module(body, []), "", "exec", flags, dont_inherit=True))
+    for code in found:
+        found += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    return frozenset(found)
+
+
+def _first_line(node: ast.stmt) -> int:
+    return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+
+
+def _locate(text: str, code: CodeType) -> Definition | None:
+    """The definition that stands where `code` says that it does."""
+    nodes = _parse(text)[1].get((code.co_name, code.co_firstlineno), [])
+    if len(nodes) < 2:
+        return nodes[0] if nodes else None
+
+    # Lambdas that start on one line. Each instruction says which text it came from, and the right
+    # lambda is the smallest whose body has as many of those as any.
+    spans = [
+        ((line, column), (end_line, end_column))
+        for line, end_line, column, end_column in code.co_positions()
+        if line and end_line and column is not None and end_column
+    ]
+
+    def fit(node: Definition) -> tuple[int, int, int]:
+        body = node.body if isinstance(node, ast.Lambda) else node
+        start, end = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
+        return sum(start <= first and last <= end for first, last in spans), *start
+
+    best = max(nodes, key=fit)
+    return best if fit(best)[0] else None

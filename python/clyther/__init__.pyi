@@ -1,0 +1,2 @@
+from clyth import *  # noqa: F403
+from clyth import runtime as runtime

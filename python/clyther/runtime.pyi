@@ -1,0 +1,1 @@
+from clyth.runtime import *  # noqa: F403

@@ -1,0 +1,151 @@
+#include "call.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "memory.hpp"
+
+namespace clyth::python {
+namespace {
+
+/// Null unless `object` is an initialized instance of the bound class T, or of a subclass.
+template <class T>
+const T* instance_of(nb::handle object) {
+  static auto* const type = reinterpret_cast<PyTypeObject*>(nb::type<T>().ptr());
+  return PyObject_TypeCheck(object.ptr(), type) && nb::inst_ready(object) ? nb::inst_ptr<T>(object)
+                                                                          : nullptr;
+}
+
+bool is_plain_constant(nb::handle object) {
+  PyObject* const raw = object.ptr();
+  return PyFunction_Check(raw) || PyTuple_CheckExact(raw) || PyUnicode_CheckExact(raw) ||
+         PyType_Check(raw) || PyCFunction_Check(raw) || object.is_none();
+}
+
+Shape to_sizes(std::string_view keyword, nb::handle value) {
+  if (value.is_none()) return {};
+  if (const std::optional<Number> size = to_number(value); size && is_signed(size->scalar)) {
+    return {size->integer};
+  }
+  const auto is_int = [](nb::handle item) { return PyLong_CheckExact(item.ptr()) != 0; };
+  if (PyTuple_CheckExact(value.ptr())) {
+    const auto items = nb::borrow<nb::tuple>(value);
+    bool plain = items.size() != 0;
+    for (const nb::handle item : items) plain = plain && is_int(item);
+    if (plain) return to_shape(items);
+  }
+  return to_shape(call_python("clyth._arguments", "sizes", from_text(keyword), value));
+}
+
+}  // namespace
+
+Call::Call(const Signature& signature, const nb::tuple& args, const nb::dict& kwargs)
+    : signature_(signature) {
+  arguments.reserve(args.size() + kwargs.size());
+  objects.reserve(arguments.capacity());
+  for (const nb::handle object : args) add(object, {});
+  for (const auto [name, value] : kwargs) {
+    Py_ssize_t size = 0;
+    const char* text = PyUnicode_AsUTF8AndSize(name.ptr(), &size);
+    if (text == nullptr) throw nb::python_error();
+    const std::string_view keyword(text, size);
+    if (!take_option(keyword, value)) add(value, std::string(keyword));
+  }
+}
+
+bool Call::take_option(std::string_view keyword, nb::handle value) {
+  if (std::ranges::find(signature_.parameters, keyword) != signature_.parameters.end())
+    return false;
+  if (keyword == "global_work_size") {
+    geometry.global = to_sizes(keyword, value);
+  } else if (keyword == "local_work_size") {
+    geometry.local = to_sizes(keyword, value);
+  } else if (keyword == "global_work_offset") {
+    geometry.offset = to_sizes(keyword, value);
+  } else if (keyword == "wait_for") {
+    for (const nb::handle event : call_python("clyth._arguments", "events", value)) {
+      after.push_back(nb::cast<Event>(event));
+    }
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Call::add(nb::handle object, std::string keyword) {
+  const std::size_t index = arguments.size();
+  objects.push_back(object.ptr());
+  Argument& argument = arguments.emplace_back(Number{});
+  argument.keyword = std::move(keyword);
+
+  if (const View* view = instance_of<View>(object); view != nullptr && view->array) {
+    argument.value = *view->array;
+  } else if (is_ndarray(object)) {
+    add_host_array(index, object, 1);
+  } else if (const std::optional<Number> number = to_number(object)) {
+    argument.value = *number;
+  } else if (const auto* shared = instance_of<Shared>(object)) {
+    argument.value = *shared;
+  } else if (is_plain_constant(object)) {
+    constants.push_back(index);
+  } else {
+    add_unusual(index, object);
+  }
+}
+
+void Call::add_host_array(std::size_t index, nb::handle ndarray, int lanes) {
+  if (host.add(index, ndarray, lanes)) return;
+  raise(PyExc_TypeError,
+        fmt::format("{} is an array of {}, and kernels take bool, int8 to uint64, float32 and "
+                    "float64",
+                    label(index), to_text(nb::str(ndarray.attr("dtype")))));
+}
+
+void Call::add_unusual(std::size_t index, nb::handle object) {
+  const nb::object adapted =
+      call_python("clyth._arguments", "adapt", object, from_text(label(index)));
+  const std::string form = to_text(adapted[0]);
+  const nb::object value = adapted[1];
+  Argument& argument = arguments[index];
+  if (form == "host") {
+    add_host_array(index, value, nb::cast<int>(adapted[2]));
+  } else if (form == "foreign") {
+    argument.value = nb::cast<const View&>(value).array.value();
+    foreign.emplace_back(index, adapted[2]);
+  } else if (form == "number") {
+    argument.value = to_number(value).value();
+  } else if (form == "vector") {
+    VectorValue vector;
+    for (const nb::handle lane : value) vector.lanes.push_back(to_number(lane).value());
+    argument.value = std::move(vector);
+  } else {
+    constants.push_back(index);
+  }
+}
+
+std::string Call::label(std::size_t argument) const {
+  std::string name = arguments[argument].keyword;
+  if (name.empty() && argument < signature_.positional) name = signature_.parameters[argument];
+  if (name.empty()) return fmt::format("argument {} of {}()", argument + 1, signature_.name);
+  return fmt::format("argument '{}' of {}()", name, signature_.name);
+}
+
+std::vector<CallArgument> Call::describe() const {
+  std::vector<CallArgument> described = clyth::describe(arguments);
+  host.describe(described);
+  return described;
+}
+
+void Call::check_overlap(const Plan& plan) const {
+  const auto pair = host.lost_overlap(plan.access);
+  if (!pair) return;
+  raise(
+      PyExc_ValueError,
+      fmt::format("{} is misaligned or byte-swapped, so the kernel would get a copy, but it "
+                  "shares memory with {} and one of them is written\nhint: pass a copy of the one "
+                  "that is only read",
+                  label(pair->first), label(pair->second)));
+}
+
+}  // namespace clyth::python

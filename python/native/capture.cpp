@@ -1,0 +1,302 @@
+#include "capture.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "clyth/compiler.hpp"
+
+namespace clyth::python {
+namespace {
+
+using Kind = Snapshot::Kind;
+using NamedConstants = std::vector<std::pair<std::string, Constant>>;
+
+constexpr std::size_t kDeepestValue = 100;
+
+/// Null stands for a name or a cell with no value.
+bool same(const Snapshot* seen, PyObject* live) {
+  return seen != nullptr && live != nullptr ? seen->matches(live)
+                                            : seen == nullptr && live == nullptr;
+}
+
+/// `live` is a tuple or a list, or null for an empty one.
+bool same_items(const std::vector<const Snapshot*>& seen, PyObject* live) {
+  if (live == nullptr) return seen.empty();
+  if (PySequence_Fast_GET_SIZE(live) != std::ssize(seen)) return false;
+  return std::equal(seen.begin(), seen.end(), PySequence_Fast_ITEMS(live), same);
+}
+
+bool same_captures(const Snapshot& seen, PyObject* live) {
+  if (!same_items(seen.items, PyFunction_GET_DEFAULTS(live))) return false;
+  PyObject* const keywords = PyFunction_GET_KW_DEFAULTS(live);
+  if ((keywords != nullptr ? PyDict_GET_SIZE(keywords) : 0) != std::ssize(seen.keyword_defaults)) {
+    return false;
+  }
+  for (const auto& [name, value] : seen.keyword_defaults) {
+    if (!same(value, PyDict_GetItem(keywords, name))) return false;
+  }
+  for (Py_ssize_t i = 0; i < std::ssize(seen.cells); ++i) {
+    PyObject* const cell = PyTuple_GET_ITEM(PyFunction_GET_CLOSURE(live), i);
+    if (!same(seen.cells[i].value, PyCell_GET(cell))) return false;
+  }
+  return true;
+}
+
+bool same_function(const Snapshot& seen, PyObject* live) {
+  if (!PyFunction_Check(live) || PyFunction_GET_CODE(live) != seen.object ||
+      PyFunction_GET_GLOBALS(live) != seen.globals) {
+    return false;
+  }
+  if (seen.visiting != nullptr) return seen.visiting == live;
+  seen.visiting = live;
+  const bool result = same_captures(seen, live);
+  seen.visiting = nullptr;
+  return result;
+}
+
+nb::list items_of(nb::handle dict) {
+  return dict.is_none() ? nb::list() : nb::list(dict.attr("items")());
+}
+
+}  // namespace
+
+bool Snapshot::matches(PyObject* live) const {
+  if (live == frozen) return true;
+  auto* const type = reinterpret_cast<PyObject*>(Py_TYPE(live));
+  switch (kind) {
+    case Kind::Never: return false;
+    case Kind::Object: return live == object;
+    case Kind::Instance: return type == object;
+    case Kind::Number: return to_number(live) == number;
+    case Kind::String: return PyUnicode_CheckExact(live) && PyUnicode_Compare(live, frozen) == 0;
+    case Kind::Sequence: return type == object && same_items(items, live);
+    case Kind::Function: return same_function(*this, live);
+    case Kind::Kernel: return live == object && items.front()->matches(function);
+  }
+  return false;
+}
+
+/// The names of a module, or those that a function sees. A function's cells were all taken with
+/// it, so this serves any other function that its snapshot matches.
+class Capture::Names final : public Environment {
+ public:
+  Names(Capture& capture, PyObject* globals, const Snapshot* function)
+      : capture_(capture), globals_(globals), function_(function) {}
+
+  std::optional<Constant> find(std::string_view name) override {
+    const nb::gil_scoped_acquire gil;
+    if (!gil) throw Error("Python is shutting down");
+    for (const auto& cell : cells()) {
+      if (to_text(cell.name) != name) continue;
+      if (cell.value != nullptr) return cell.value->constant;
+      return Constant::opaque("'" + std::string(name) + "', which is not assigned yet");
+    }
+    const Snapshot* value = capture_.take_global(globals_, name);
+    return value != nullptr ? value->constant : std::nullopt;
+  }
+
+  std::vector<std::string> names() override {
+    std::vector<std::string> all;
+    const nb::gil_scoped_acquire gil;
+    if (!gil) return all;
+    for (const auto& cell : cells()) all.push_back(to_text(cell.name));
+    for (const nb::handle name : nb::borrow<nb::dict>(globals_).keys()) {
+      if (PyUnicode_Check(name.ptr())) all.push_back(to_text(name));
+    }
+    return all;
+  }
+
+ private:
+  [[nodiscard]] std::span<const Snapshot::Named> cells() const {
+    if (function_ == nullptr) return {};
+    return function_->cells;
+  }
+
+  Capture& capture_;
+  PyObject* globals_;
+  const Snapshot* function_;
+};
+
+Capture::Capture() = default;
+Capture::~Capture() = default;
+
+const Snapshot& Capture::take(nb::handle value) {
+  Path path;
+  return take(value, path);
+}
+
+const Snapshot& Capture::take_kernel(nb::handle function) {
+  call_python("clyth._source", "find", function);
+  Snapshot& snapshot = snapshots_.emplace_back();
+  Path path{{function.ptr(), &snapshot}};
+  take_function(snapshot, function, call_python("clyth._values", "annotations_of", function), path);
+  return snapshot;
+}
+
+const Snapshot* Capture::take_global(PyObject* globals, std::string_view name) {
+  PyObject* interned = from_text(name).release().ptr();
+  PyUnicode_InternInPlace(&interned);
+  const nb::object key = nb::steal(interned);
+  for (const Global& known : globals_) {
+    if (known.globals == globals && known.name == interned) return known.value;
+  }
+  const nb::object live = nb::borrow(PyDict_GetItem(globals, interned));
+  const Snapshot* value = live.is_valid() ? &take(live) : nullptr;
+  globals_.push_back({globals, hold(key), value});
+  return value;
+}
+
+bool Capture::globals_match() const {
+  return std::ranges::all_of(globals_, [](const Global& global) {
+    return same(global.value, PyDict_GetItem(global.globals, global.name));
+  });
+}
+
+const Snapshot& Capture::take(nb::handle value, Path& path) {
+  PyObject* const live = value.ptr();
+  const auto outer = std::ranges::find(path, live, &Path::value_type::first);
+  if (outer != path.end() && outer->second->constant) return *outer->second;
+  if (PyFunction_Check(live)) {
+    // One function gets one Constant, so that `is` holds for it and it is compiled once.
+    for (const Snapshot* known : functions_) {
+      if (known->matches(live)) return *known;
+    }
+  }
+
+  Snapshot& snapshot = snapshots_.emplace_back();
+  if (outer != path.end()) {
+    snapshot.constant = Constant::opaque("a value that contains itself");
+  } else if (path.size() > kDeepestValue) {
+    snapshot.constant = Constant::opaque("a value that is nested this deeply");
+  } else if (const std::optional<Number> number = to_number(value)) {
+    snapshot = {Kind::Number, Constant::number(*number)};
+    snapshot.frozen = hold(value);
+    snapshot.number = *number;
+  } else if (PyUnicode_CheckExact(live)) {
+    snapshot = {Kind::String, Constant::string(to_text(value))};
+    snapshot.frozen = hold(value);
+  } else if (value.is_none()) {
+    snapshot = {Kind::Object, Constant::none(), live, live};
+  } else {
+    path.emplace_back(live, &snapshot);
+    if (PyTuple_CheckExact(live) || PyList_CheckExact(live)) {
+      take_sequence(snapshot, value, path);
+    } else if (PyFunction_Check(live) &&
+               call_python("clyth._values", "provided_name", value).is_none()) {
+      take_function(snapshot, value, nb::none(), path);
+    } else {
+      take_other(snapshot, value, path);
+    }
+    path.pop_back();
+  }
+  return snapshot;
+}
+
+void Capture::take_sequence(Snapshot& snapshot, nb::handle value, Path& path) {
+  const bool is_tuple = PyTuple_CheckExact(value.ptr());
+  bool frozen = is_tuple;
+  std::vector<Constant> constants;
+  // A copy, since taking an item may let another thread change a list.
+  for (const nb::handle item : nb::tuple(value)) {
+    const Snapshot& taken = take(item, path);
+    snapshot.items.push_back(&taken);
+    constants.push_back(*taken.constant);
+    frozen = frozen && taken.frozen != nullptr;
+  }
+  snapshot.constant = is_tuple ? Constant::tuple(constants) : Constant::list(constants);
+  snapshot.object = value.type().ptr();
+  if (frozen) snapshot.frozen = hold(value);
+  snapshot.kind = Kind::Sequence;
+}
+
+void Capture::take_function(Snapshot& snapshot, nb::handle function, nb::handle annotations,
+                            Path& path) {
+  const nb::object code = function.attr("__code__");
+  snapshot.object = hold(code);
+  snapshot.globals = hold(PyFunction_GET_GLOBALS(function.ptr()));
+
+  NamedConstants defaults;
+  for (const nb::handle entry : call_python("clyth._values", "positional_defaults", function)) {
+    snapshot.items.push_back(&take(entry[1], path));
+    defaults.emplace_back(to_text(entry[0]), *snapshot.items.back()->constant);
+  }
+  for (const nb::handle entry : items_of(function.attr("__kwdefaults__"))) {
+    const Snapshot& value = take(entry[1], path);
+    snapshot.keyword_defaults.push_back({hold(entry[0]), &value});
+    defaults.emplace_back(to_text(entry[0]), *value.constant);
+  }
+  NamedConstants types;
+  for (const nb::handle entry : items_of(annotations)) {
+    types.emplace_back(to_text(entry[0]), *take(entry[1], path).constant);
+  }
+
+  // A function with no source is an error only if a kernel calls it.
+  const nb::object source = call_python("clyth._source", "find_or_explain", function);
+  snapshot.constant =
+      PyUnicode_Check(source.ptr())
+          ? Constant::opaque(to_text(source))
+          : Constant::function({to_text(source[0]), to_text(source[1]), nb::cast<int>(source[2]),
+                                nb::cast<int>(source[3])},
+                               environment(snapshot.globals, &snapshot), defaults, types);
+
+  // Last, because a cell may hold the function itself.
+  const nb::object closure = function.attr("__closure__");
+  for (const nb::handle name : code.attr("co_freevars")) {
+    const nb::object value =
+        nb::borrow(PyCell_GET(PyTuple_GET_ITEM(closure.ptr(), std::ssize(snapshot.cells))));
+    snapshot.cells.push_back({hold(name), value.is_valid() ? &take(value, path) : nullptr});
+  }
+  snapshot.kind = Kind::Function;
+  functions_.push_back(&snapshot);
+}
+
+void Capture::take_other(Snapshot& snapshot, nb::handle value, Path& path) {
+  const nb::object meaning = call_python("clyth._values", "classify", value);
+  const std::string form = to_text(meaning[0]);
+  const nb::object detail = meaning[1];
+  if (form == "instance") {
+    // Only its type is held, so that a large array is freed when the program drops it.
+    snapshot = {Kind::Instance, Constant::opaque(to_text(detail)), hold(value.type())};
+    return;
+  }
+  snapshot.object = hold(value);
+  if (form == "kernel") {
+    snapshot.function = hold(detail);
+    snapshot.items = {&take(detail, path)};
+    snapshot.constant = snapshot.items.front()->constant;
+    snapshot.kind = Kind::Kernel;
+    return;
+  }
+  if (form == "provided") {
+    snapshot.constant = Constant::provided(to_text(detail));
+  } else if (form == "module") {
+    snapshot.constant = Constant::module(to_text(detail),
+                                         environment(hold(PyModule_GetDict(value.ptr())), nullptr));
+  } else if (form == "array type") {
+    snapshot.constant = Constant::array_type(
+        {to_scalar(to_text(detail[0])), nb::cast<int>(detail[1])}, to_shape(detail[2]));
+  } else if (form == "vector") {
+    std::vector<Number> lanes;
+    for (const nb::handle lane : detail) lanes.push_back(to_number(lane).value());
+    snapshot.constant = Constant::vector(lanes.front().scalar, lanes);
+  } else if (form == "expression") {
+    snapshot.constant = Module::from_string("").evaluate(to_text(detail));
+  } else {
+    snapshot.constant = Constant::opaque(to_text(detail));
+  }
+  snapshot.frozen = snapshot.object;
+  snapshot.kind = Kind::Object;
+}
+
+std::shared_ptr<Environment> Capture::environment(PyObject* globals, const Snapshot* function) {
+  environments_.push_back(std::make_unique<Names>(*this, globals, function));
+  // Borrowed. The capture holds constants that refer to it, so owning it would be a cycle.
+  return {environments_.back().get(), [](Environment* /*borrowed*/) {}};
+}
+
+PyObject* Capture::hold(nb::handle object) {
+  references_.append(object);
+  return object.ptr();
+}
+
+}  // namespace clyth::python

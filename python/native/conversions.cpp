@@ -1,0 +1,120 @@
+// Numbers, shapes and text, between Python's objects and the compiler's.
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "python.hpp"
+
+namespace clyth::python {
+namespace {
+
+/// In the order of Scalar.
+constexpr std::array<std::string_view, 11> kScalarNames{"bool",   "int8",    "uint8",  "int16",
+                                                        "uint16", "int32",   "uint32", "int64",
+                                                        "uint64", "float32", "float64"};
+
+/// NumPy's types live as long as the process, so these are plain pointers.
+struct NumpyTypes {
+  PyObject* ndarray = nullptr;
+  std::vector<std::pair<PyObject*, Scalar>> scalars;  ///< In the order of Scalar, then the twins.
+} numpy;
+
+std::optional<Number> to_integer(PyObject* object) {
+  int overflow = 0;
+  const std::int64_t value = PyLong_AsLongLongAndOverflow(object, &overflow);
+  if (overflow == 0) return Number::python_int(value);
+  const std::uint64_t bits = PyLong_AsUnsignedLongLong(object);
+  if (PyErr_Occurred() == nullptr) {
+    return Number{Scalar::UInt64, true, static_cast<std::int64_t>(bits)};
+  }
+  PyErr_Clear();
+  return {};
+}
+
+}  // namespace
+
+void find_numpy_types() {
+  const nb::module_ module = nb::module_::import_("numpy");
+  const auto find = [&](std::string_view name) {
+    return nb::getattr(module, from_text(name)).release().ptr();
+  };
+  numpy.ndarray = find("ndarray");
+  for (const std::string_view name : kScalarNames) {
+    numpy.scalars.emplace_back(find(name), to_scalar(name));
+  }
+  numpy.scalars.emplace_back(find("longlong"), Scalar::Int64);
+  numpy.scalars.emplace_back(find("ulonglong"), Scalar::UInt64);
+}
+
+bool is_ndarray(nb::handle object) { return object.type().ptr() == numpy.ndarray; }
+
+std::string to_text(nb::handle text) {
+  const auto bytes =
+      nb::steal<nb::bytes>(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape"));
+  if (!bytes.is_valid()) throw nb::python_error();
+  return {bytes.c_str(), bytes.size()};
+}
+
+nb::object from_text(std::string_view text) {
+  PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape");
+  if (decoded == nullptr) throw nb::python_error();
+  return nb::steal(decoded);
+}
+
+Scalar to_scalar(std::string_view name) {
+  const auto* found = std::ranges::find(kScalarNames, name);
+  if (found == kScalarNames.end()) raise(PyExc_TypeError, "kernels have no " + std::string(name));
+  return static_cast<Scalar>(found - kScalarNames.begin());
+}
+
+std::string_view from_scalar(Scalar scalar) {
+  return kScalarNames[static_cast<std::size_t>(scalar)];
+}
+
+std::optional<Number> to_number(nb::handle object) {
+  PyObject* const raw = object.ptr();
+  if (PyFloat_CheckExact(raw)) return Number::python_float(PyFloat_AS_DOUBLE(raw));
+  if (PyLong_CheckExact(raw)) return to_integer(raw);
+  if (PyBool_Check(raw)) return Number::python_bool(raw == Py_True);
+  for (const auto& [type, scalar] : numpy.scalars) {
+    if (object.type().ptr() != type) continue;
+    Py_buffer view;
+    if (PyObject_GetBuffer(raw, &view, PyBUF_SIMPLE) != 0) throw nb::python_error();
+    const Number number = Number::load(scalar, view.buf);
+    PyBuffer_Release(&view);
+    return number;
+  }
+  return {};
+}
+
+nb::object from_number(const Number& number) {
+  nb::object value;
+  if (number.scalar == Scalar::Bool) {
+    value = nb::bool_(number.integer != 0);
+  } else if (is_float(number.scalar)) {
+    value = nb::float_(number.real);
+  } else if (number.scalar == Scalar::UInt64) {
+    value = nb::int_(static_cast<std::uint64_t>(number.integer));
+  } else {
+    value = nb::int_(number.integer);
+  }
+  if (number.weak) return value;
+  return nb::handle(numpy.scalars[static_cast<std::size_t>(number.scalar)].first)(value);
+}
+
+Shape to_shape(nb::handle sequence) {
+  Shape shape;
+  for (const nb::handle item : sequence) {
+    shape.push_back(PyNumber_AsSsize_t(item.ptr(), PyExc_OverflowError));
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+  }
+  return shape;
+}
+
+nb::object from_shape(const Shape& shape) {
+  nb::list items;
+  for (const std::int64_t extent : shape) items.append(extent);
+  return nb::tuple(items);
+}
+
+}  // namespace clyth::python

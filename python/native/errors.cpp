@@ -1,0 +1,74 @@
+// clyth's C++ exceptions and warnings, as Python's.
+#include "clyth/kernel.hpp"
+#include "python.hpp"
+
+namespace clyth::python {
+namespace {
+
+nb::object our_class(const char* name) { return nb::module_::import_("clyth._errors").attr(name); }
+
+nb::object builtin_class(const std::string& name) {
+  return nb::getattr(nb::module_::import_("builtins"), name.c_str(), PyExc_RuntimeError);
+}
+
+nb::object without_newline(std::string_view text) {
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  return from_text(text);
+}
+
+std::string message_and_hint(const Diagnostic& diagnostic) {
+  return diagnostic.message + (diagnostic.hint.empty() ? "" : "\nhint: " + diagnostic.hint);
+}
+
+nb::object located(nb::object error, const Location& location) {
+  if (!location.file.empty()) error.attr("filename") = from_text(location.file);
+  if (location.line > 0) error.attr("lineno") = location.line;
+  return error;
+}
+
+/// Rethrows an exception that is not clyth's.
+nb::object to_python(const std::exception_ptr& thrown) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const CompileError& error) {
+    return located(our_class("CompileError")(without_newline(error.what())),
+                   error.diagnostics().front().location);
+  } catch (const ArgumentError& error) {
+    return builtin_class(error.exception())(from_text(message_and_hint(error.diagnostic())));
+  } catch (const KernelError& error) {
+    const nb::object raised = builtin_class(error.exception())(without_newline(error.what()));
+    raised.attr("work_item") = from_shape({error.work_item().begin(), error.work_item().end()});
+    return located(raised, error.diagnostic().location);
+  } catch (const MemoryError& error) {
+    return our_class("DeviceMemoryError")(from_text(error.what()));
+  } catch (const DeviceError& error) {
+    return our_class("DeviceError")(from_text(error.what()));
+  }
+}
+
+}  // namespace
+
+void warn(const Diagnostic& warning) {
+  const nb::gil_scoped_acquire gil;
+  if (!gil) return;  // the interpreter is shutting down
+  // A queue's destructor warns, and may run while an exception is on its way up.
+  std::optional<nb::error_scope> pending;
+  if (PyErr_Occurred() != nullptr) pending.emplace();
+  call_python("clyth._errors", "warn", from_text(message_and_hint(warning)),
+              from_text(warning.location.file), warning.location.line);
+}
+
+void raise(PyObject* exception, const std::string& message) {
+  PyErr_SetObject(exception, from_text(message).ptr());
+  throw nb::python_error();
+}
+
+void translate_errors() {
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
+    const nb::object error = to_python(thrown);
+    PyErr_SetObject(error.type().ptr(), error.ptr());
+  });
+  set_warning_handler(warn);
+}
+
+}  // namespace clyth::python

@@ -1,0 +1,269 @@
+// The base of `clyth.Kernel`: from a Python call to a launch, without running Python code.
+//
+// The compiler holds a lock while it asks for a name, and answering needs the GIL. So nothing here
+// calls the compiler's `plan` with the GIL held.
+#include <nanobind/stl/string_view.h>
+
+#include <algorithm>
+
+#include "call.hpp"
+#include "capture.hpp"
+#include "clyth/kernel.hpp"
+#include "queues.hpp"
+
+namespace clyth::python {
+namespace {
+
+constexpr std::size_t kMostVersions = 64;
+
+/// Stands in for a device when there is to be none. Its limits are those of the roomier GPUs.
+const Target& generic_target() {
+  static const Target kTarget{.name = "the emulator",
+                              .max_group_size = 1024,
+                              .max_group_shape = {1024, 1024, 1024},
+                              .local_memory = 65536};
+  return kTarget;
+}
+
+/// Lets tests on a CPU take the path of a device with memory of its own.
+bool always_copy = false;
+
+bool works_in_place(const Queue& queue) {
+  return queue.device().info().shares_host_memory && !always_copy;
+}
+
+/// The kernel for one set of compile-time values: those it captures, and those it is given.
+struct Version {
+  Capture capture;  ///< First, since all the rest refers to it.
+  const Snapshot* function = nullptr;
+  std::vector<const Snapshot*> bounds;
+  std::vector<const Snapshot*> arguments;
+  Declaration declaration;
+  std::optional<KernelDefinition> definition;
+  /// For emulation, where `print` and `breakpoint` are Python's own. Made when first needed.
+  std::optional<KernelDefinition> debug_definition;
+};
+
+/// What a launch would do, with no buffer made.
+Plan plan(const KernelDefinition& definition, Call& call, const Target& target, bool in_place) {
+  call.host.arrange(in_place);
+  const std::vector<CallArgument> arguments = call.describe();
+  Plan planned = without_gil([&] { return definition.plan(arguments, call.geometry, target); });
+  for (const Diagnostic& warning : planned.warnings) warn(warning);
+  call.check_overlap(planned);
+  return planned;
+}
+
+/// For clyth/_prepared.py.
+nb::dict facts_of(const Plan::Parameter& parameter, const Call& call) {
+  nb::dict facts;
+  if (parameter.argument) facts["given"] = nb::handle(call.objects[*parameter.argument]);
+  if (parameter.number) facts["number"] = from_number(*parameter.number);
+  if (parameter.shared_size) facts["shared_size"] = *parameter.shared_size;
+  if (const std::optional<DType>& element = parameter.element) {
+    facts["element"] = nb::make_tuple(from_scalar(element->scalar), element->lanes);
+  }
+  if (parameter.vector) {
+    nb::list lanes;
+    for (const Number& lane : parameter.vector->lanes) lanes.append(from_number(lane));
+    facts["lanes"] = lanes;
+  }
+  return facts;
+}
+
+class Launcher {
+ public:
+  Launcher(nb::object function, const nb::tuple& constants, const nb::tuple& bounds, bool task,
+           bool checked, std::string_view fp, std::string_view real);
+
+  nb::object launch(const nb::tuple& args, const nb::dict& kwargs);
+  nb::object source(const nb::tuple& args, const nb::dict& kwargs);
+  nb::object plan_for_emulation(const nb::tuple& args, const nb::dict& kwargs);
+  [[nodiscard]] std::size_t compilations() const { return compilations_; }
+
+  static int traverse(PyObject* self, visitproc visit, void* arg);
+  static int clear(PyObject* self);
+
+ private:
+  /// Also fills in the call's compile-time arguments.
+  std::shared_ptr<Version> version_for(Call& call);
+  [[nodiscard]] bool fits(const Version& version, const Call& call) const;
+  [[nodiscard]] std::shared_ptr<Version> make_version(const Call& call) const;
+
+  nb::object function_;
+  std::vector<std::pair<std::string, nb::object>> bounds_;
+  Declaration declaration_;  ///< Less its bounds, which each version captures anew.
+  Signature signature_;
+  std::vector<std::shared_ptr<Version>> versions_;  ///< The last used is first.
+  std::size_t compilations_ = 0;
+};
+
+Launcher::Launcher(nb::object function, const nb::tuple& constants, const nb::tuple& bounds,
+                   bool task, bool checked, std::string_view fp, std::string_view real)
+    : function_(std::move(function)) {
+  if (!PyFunction_Check(function_.ptr())) raise(PyExc_TypeError, "expected a Python function");
+  const FloatMode inexact = fp == "fast" ? FloatMode::Fast : FloatMode::Default;
+  declaration_.task = task;
+  declaration_.options = {checked, fp == "exact" ? FloatMode::Exact : inexact, to_scalar(real)};
+  for (const nb::handle name : constants) declaration_.constants.push_back(to_text(name));
+  for (const nb::handle bound : bounds) bounds_.emplace_back(to_text(bound[0]), bound[1]);
+
+  const nb::object code = function_.attr("__code__");
+  const nb::object names = code.attr("co_varnames");
+  signature_.name = to_text(code.attr("co_name"));
+  signature_.positional = nb::cast<std::size_t>(code.attr("co_argcount"));
+  const auto count = signature_.positional + nb::cast<std::size_t>(code.attr("co_kwonlyargcount"));
+  for (std::size_t i = 0; i < count; ++i) signature_.parameters.push_back(to_text(names[i]));
+}
+
+bool Launcher::fits(const Version& version, const Call& call) const {
+  const auto same_argument = [&](const Snapshot* seen, std::size_t index) {
+    return seen->matches(call.objects[index]);
+  };
+  const auto same_bound = [](const Snapshot* seen, const auto& bound) {
+    return seen->matches(bound.second.ptr());
+  };
+  return std::ranges::equal(version.arguments, call.constants, same_argument) &&
+         version.function->matches(function_.ptr()) &&
+         std::ranges::equal(version.bounds, bounds_, same_bound) && version.capture.globals_match();
+}
+
+std::shared_ptr<Version> Launcher::make_version(const Call& call) const {
+  auto version = std::make_shared<Version>();
+  Capture& capture = version->capture;
+  version->function = &capture.take_kernel(function_);
+  Declaration& declaration = version->declaration = declaration_;
+  for (const auto& [name, value] : bounds_) {
+    declaration.bounds.emplace_back(name,
+                                    *version->bounds.emplace_back(&capture.take(value))->constant);
+  }
+  for (const std::size_t index : call.constants) {
+    version->arguments.push_back(&capture.take(call.objects[index]));
+  }
+  version->definition.emplace(*version->function->constant, declaration);
+  return version;
+}
+
+std::shared_ptr<Version> Launcher::version_for(Call& call) {
+  std::shared_ptr<Version> version;
+  std::shared_ptr<Version> evicted;  // dropped last, since that can run Python code
+  const auto found =
+      std::ranges::find_if(versions_, [&](const auto& known) { return fits(*known, call); });
+  if (found != versions_.end()) {
+    version = *found;
+    std::rotate(versions_.begin(), found, found + 1);
+  } else {
+    version = make_version(call);
+    ++compilations_;
+    versions_.insert(versions_.begin(), version);
+    if (versions_.size() > kMostVersions) {
+      evicted = std::move(versions_.back());
+      versions_.pop_back();
+    }
+  }
+  for (std::size_t i = 0; i < call.constants.size(); ++i) {
+    call.arguments[call.constants[i]].value = *version->arguments[i]->constant;
+  }
+  return version;
+}
+
+nb::object Launcher::launch(const nb::tuple& args, const nb::dict& kwargs) {
+  Call call(signature_, args, kwargs);
+  const std::shared_ptr<Version> version = version_for(call);
+  const Queue queue = current_queue();
+  const Kernel kernel = Kernel(queue, *version->definition).with(call.geometry);
+
+  const bool waits = !call.host.empty();
+  if (waits) {
+    call.host.arrange(works_in_place(queue));
+    without_gil([&] { call.host.send(queue, call.arguments); });
+  }
+  // Dropping a buffer over host memory waits for the queue, which must not hold the GIL.
+  const auto drop_buffers = [](Call* done) { without_gil([&] { done->arguments.clear(); }); };
+  const std::unique_ptr<Call, decltype(drop_buffers)> guard(waits ? &call : nullptr, drop_buffers);
+  if (call.host.any_unaddressable()) {
+    call.check_overlap(without_gil([&] { return kernel.plan(call.arguments); }));
+  }
+
+  Launch launch = without_gil([&] { return kernel.launch(call.arguments, call.after); });
+  for (const auto& [index, written] : call.foreign) {
+    if (launch.plan.access[index].writes) written(Event(launch.event));
+  }
+  if (!waits) return nb::cast(std::move(launch.event));
+  without_gil([&] { launch.event.wait(); });
+  call.host.receive(call.arguments, launch.plan.access);
+  return nb::none();
+}
+
+nb::object Launcher::source(const nb::tuple& args, const nb::dict& kwargs) {
+  Call call(signature_, args, kwargs);
+  const std::shared_ptr<Version> version = version_for(call);
+  std::optional<Queue> queue;
+  if (!emulating()) queue = current_queue();
+  const Plan planned =
+      plan(*version->definition, call, queue ? queue->device().info().target : generic_target(),
+           !queue || works_in_place(*queue));
+  return from_text(planned.variant ? std::string_view(planned.variant->source) : "");
+}
+
+nb::object Launcher::plan_for_emulation(const nb::tuple& args, const nb::dict& kwargs) {
+  Call call(signature_, args, kwargs);
+  const std::shared_ptr<Version> version = version_for(call);
+  if (!version->debug_definition) {
+    Declaration declaration = version->declaration;
+    declaration.options.debug = true;
+    const KernelDefinition made(*version->function->constant, declaration);
+    if (!version->debug_definition) version->debug_definition = made;
+  }
+  const KernelDefinition& definition = *version->debug_definition;
+  const Plan planned = plan(definition, call, generic_target(), true);
+  nb::dict parameters;
+  for (std::size_t i = 0; i < planned.values.size(); ++i) {
+    parameters[from_text(definition.parameters()[i])] = facts_of(planned.values[i], call);
+  }
+  const Geometry& geometry = planned.geometry;
+  return nb::make_tuple(from_shape(geometry.global), from_shape(geometry.local),
+                        from_shape(geometry.offset), parameters);
+}
+
+int Launcher::traverse(PyObject* self, visitproc visit, void* arg) {
+  Py_VISIT(Py_TYPE(self));
+  if (!nb::inst_ready(self)) return 0;
+  const Launcher& launcher = *nb::inst_ptr<Launcher>(self);
+  Py_VISIT(launcher.function_.ptr());
+  for (const auto& bound : launcher.bounds_) Py_VISIT(bound.second.ptr());
+  for (const auto& version : launcher.versions_) Py_VISIT(version->capture.references().ptr());
+  return 0;
+}
+
+int Launcher::clear(PyObject* self) {
+  if (!nb::inst_ready(self)) return 0;
+  // Cycles through the function and the bounds are broken by the dicts and cells on them.
+  std::exchange(nb::inst_ptr<Launcher>(self)->versions_, {});
+  return 0;
+}
+
+}  // namespace
+
+void bind_launcher(nb::module_& module) {
+  static const std::array<PyType_Slot, 3> kSlots{{
+      {Py_tp_traverse, reinterpret_cast<void*>(Launcher::traverse)},
+      {Py_tp_clear, reinterpret_cast<void*>(Launcher::clear)},
+      {0, nullptr},
+  }};
+  nb::class_<Launcher>(module, "Launcher", nb::type_slots(kSlots.data()))
+      .def(nb::init<nb::object, nb::tuple, nb::tuple, bool, bool, std::string_view,
+                    std::string_view>())
+      .def("__call__",
+           [](nb::pointer_and_handle<Launcher> self, const nb::args& args,
+              const nb::kwargs& kwargs) {
+             if (emulating()) return self.h.attr("emulate")(*args, **kwargs);
+             return self.p->launch(args, kwargs);
+           })
+      .def("_source", &Launcher::source)
+      .def("_plan", &Launcher::plan_for_emulation)
+      .def_prop_ro("_compilations", &Launcher::compilations);
+  module.def("always_copy", [](bool value) { always_copy = value; });
+}
+
+}  // namespace clyth::python

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "clyth/array.hpp"
+
+namespace clyth::python {
+
+/// The base of `clyth.DeviceArray`: what a launch needs from one, without running Python code.
+struct View {
+  std::optional<Array> array;  ///< Empty for one that emulation keeps on the host.
+};
+
+}  // namespace clyth::python

@@ -1,0 +1,131 @@
+// Queues and events as Python objects, and which queue is the current one.
+#include "queues.hpp"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+
+#include <cstdlib>
+
+#include "python.hpp"
+
+namespace clyth::python {
+namespace {
+
+using Released = nb::call_guard<nb::gil_scoped_release>;
+
+/// Guarded by the GIL. Never destroyed, since the driver may be gone before static objects are.
+std::optional<Queue>& current() {
+  static auto* const queue = new std::optional<Queue>;
+  return *queue;
+}
+
+template <class T>
+std::uintptr_t address_of(const T& object) {
+  return reinterpret_cast<std::uintptr_t>(object.handle());
+}
+
+nb::object to_pyopencl(const char* name, std::uintptr_t address) {
+  return nb::module_::import_("pyopencl").attr(name).attr("from_int_ptr")(address);
+}
+
+void bind_event(nb::module_& module) {
+  nb::class_<Event>(module, "Event", "The end of a launch. Dropping it cancels nothing.")
+      .def(nb::init<>())
+      .def_static("_wrap",
+                  [](std::uintptr_t raw) { return Event::wrap(reinterpret_cast<cl_event>(raw)); })
+      .def("wait", &Event::wait, Released(),
+           "Blocks until the end, and raises what the kernel did.")
+      .def("done", &Event::done, "Whether `wait` would return at once.")
+      .def_prop_ro("int_ptr", address_of<Event>, "The `cl_event`, or 0 after an emulated launch.")
+      .def(
+          "to_pyopencl",
+          [](const Event& event) {
+            if (event.handle() == nullptr) {
+              raise(PyExc_ValueError, "a launch that ran on the host has no OpenCL event");
+            }
+            return to_pyopencl("Event", address_of(event));
+          },
+          "The same event, as a `pyopencl.Event`.")
+      .def("__repr__", [](const Event& event) {
+        return event.done() ? "<clyth.Event, done>" : "<clyth.Event, pending>";
+      });
+}
+
+void bind_queue(nb::module_& module) {
+  nb::class_<Queue>(module, "Queue", "A device, with an OpenCL context and a command queue.")
+      .def(
+          "__init__",
+          [](Queue* self, const std::string& device) { new (self) Queue(choose_device(device)); },
+          nb::arg("device") = "", Released(),
+          "In a new context. `device` is a value that CLYTH_DEVICE could have.")
+      .def_static(
+          "_wrap",
+          [](std::uintptr_t raw) { return Queue::wrap(reinterpret_cast<cl_command_queue>(raw)); })
+      .def("finish", &Queue::finish, Released(),
+           "Blocks until every command has ended, and raises what a kernel did.")
+      .def("_wait_for",
+           [](const Queue& queue, const Event& event) {
+             queue.wait_for({&event, 1});
+           })
+      .def_prop_ro("device_name", [](const Queue& queue) { return queue.device().name(); })
+      .def_prop_ro("_is_cpu",
+                   [](const Queue& queue) { return queue.device().info().target.is_cpu; })
+      .def_prop_ro("int_ptr", address_of<Queue>, "The `cl_command_queue`.")
+      .def(
+          "to_pyopencl",
+          [](const Queue& queue) { return to_pyopencl("CommandQueue", address_of(queue)); },
+          "The same queue, as a `pyopencl.CommandQueue`.")
+      .def(
+          "__eq__", [](const Queue& a, const Queue& b) { return a == b; }, nb::is_operator())
+      .def("__hash__", address_of<Queue>)
+      .def("__repr__",
+           [](const Queue& queue) { return "<clyth.Queue on " + queue.device().name() + ">"; });
+}
+
+void finish() {
+  if (const std::optional<Queue> queue = current()) without_gil([&] { queue->finish(); });
+}
+
+/// A driver may crash if the process ends under a running kernel, and an error must not go unseen.
+void finish_at_exit() {
+  try {
+    finish();
+  } catch (const KernelError& error) {
+    Diagnostic warning = error.diagnostic();
+    warning.hint = "nothing waited for this kernel, so its error was never raised";
+    warn(warning);
+  } catch (const DeviceError&) {
+    // As in a forked child, where the queue is the parent's to finish.
+  }
+}
+
+}  // namespace
+
+Queue current_queue() {
+  if (!current()) {
+    Queue opened = without_gil([] { return Queue(); });
+    if (!current()) current() = std::move(opened);  // unless another thread was quicker
+  }
+  return *current();
+}
+
+bool emulating() {
+  const char* value = std::getenv("CLYTH_EMULATE");
+  return value != nullptr && *value != '\0' && std::string_view(value) != "0";
+}
+
+void bind_queues(nb::module_& module) {
+  bind_event(module);
+  bind_queue(module);
+  module.def("current_queue", current_queue,
+             "The queue of launches and new arrays. The first call opens the default device.");
+  module.def("finish", finish, "Waits for the current queue, and raises what a kernel did.");
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function(finish_at_exit));
+  module.def(
+      "exchange_queue",
+      [](std::optional<Queue> queue) { return std::exchange(current(), std::move(queue)); },
+      nb::arg("queue").none());
+  module.def("emulating", emulating);
+}
+
+}  // namespace clyth::python
