@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "codegen/legalize.hpp"
+#include "codegen/print_expr.hpp"
 #include "ir/analysis/effects.hpp"
 #include "ir/promotion.hpp"
 #include "ir/walk.hpp"
@@ -19,7 +20,7 @@ const Type* unsigned_type(const Type* type) {
 bool is_promoted(const Type* type) { return type->is_scalar() && size_of(type->scalar()) < 4; }
 
 ExprPtr helper(std::string_view name, const Type* result, std::vector<ExprPtr> operands) {
-  const std::string_view type = opencl_name(operands[0]->type->scalar());
+  const std::string type = c_type(*operands[0]->type);
   return external(fmt::format("py_{}_{}", name, type), result, std::move(operands));
 }
 
@@ -58,7 +59,10 @@ ExprPtr lower_integer(const ExprPtr& expr) {
   const bool has_sign = is_signed(type->scalar());
   const Type* bits = unsigned_type(type);
   switch (expr->op) {
-    case Op::Abs: return recast(intrinsic(*find_builtin("abs"), bits, expr->operands), type);
+    case Op::Abs:
+      // Some drivers take `abs` of the most negative number to be undefined.
+      if (!expr->no_wrap) return helper("abs", type, expr->operands);
+      return recast(intrinsic(*find_builtin("abs"), bits, expr->operands), type);
     case Op::Min: return intrinsic("min", expr->operands);
     case Op::Max: return intrinsic("max", expr->operands);
     case Op::FloorDivide: return helper("floordiv", type, expr->operands);

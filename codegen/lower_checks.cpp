@@ -114,7 +114,9 @@ class CheckLowering {
     for (std::size_t i = 0; i < check.values.size(); ++i) {
       ExprPtr value = check.values[i];
       const Scalar scalar = value->type->scalar();
-      if (i < shown) sites_[entry->second - 1].value_types[i] = scalar;
+      // Two copies of one check may have been narrowed differently.
+      if (i < shown)
+        sites_[entry->second - 1].value_types[i] = is_signed(scalar) ? Scalar::Int64 : scalar;
       if (is_float(scalar)) {
         value =
             bitcast(value, number_type(scalar == Scalar::Float32 ? Scalar::UInt32 : Scalar::Int64));

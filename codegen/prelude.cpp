@@ -60,6 +60,9 @@ static $T py_mod_$T($T a, $T b) {
 }
 )";
 
+constexpr std::string_view kAbsolute =
+    "static $T py_abs_$T($T a) { return a < ($T)0 ? as_$T(-as_u$T(a)) : a; }\n";
+
 constexpr std::string_view kPower = R"(static $T py_pow_$T($T base, $T exponent) {
   $T result = 1;
   for (; exponent != 0; exponent >>= 1, base *= base) {
@@ -72,7 +75,7 @@ constexpr std::string_view kPower = R"(static $T py_pow_$T($T base, $T exponent)
 constexpr std::string_view kTrueDivide =
     R"(// Rounds once, even where a double cannot hold the operands.
 static double py_truediv_long(long a, long b) {
-  ulong dividend = abs(a), divisor = abs(b);
+  ulong dividend = a < 0 ? -(ulong)a : a, divisor = b < 0 ? -(ulong)b : b;
   if (a == 0 || b == 0 || (dividend | divisor) >> 53 == 0) return (double)a / (double)b;
   ulong quotient = dividend / divisor, rest = dividend % divisor;
   int scale = 0;
@@ -96,7 +99,8 @@ static double py_order_long(long a, double b) {
 constexpr std::string_view kRangeLength =
     R"(static ulong py_range_length_long(long start, long stop, long step) {
   if (step == 0 || (step > 0 ? start >= stop : start <= stop)) return 0;
-  return (abs_diff(stop, start) - 1) / abs(step) + 1;
+  ulong distance = (ulong)stop - (ulong)start;
+  return step > 0 ? (distance - 1) / step + 1 : (-distance - 1) / -(ulong)step + 1;
 }
 )";
 
@@ -219,6 +223,7 @@ std::string prelude_function(std::string_view name) {
       {"wrap", kWrap},
       {"floordiv", by_type(kFloatFloorDivide, kSignedFloorDivide, kUnsignedFloorDivide)},
       {"mod", by_type(kFloatModulo, kSignedModulo, kUnsignedModulo)},
+      {"abs", kAbsolute},
       {"pow", kPower},
       {"truediv", kTrueDivide},
       {"order", kOrder},

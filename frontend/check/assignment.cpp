@@ -75,8 +75,12 @@ void index_lanes(Context& ctx, Place& place, const Operand& index) {
 Place resolve(Context& ctx, const ast::Expr& node, bool is_target) {
   if (const auto* item = node.as<ast::Subscript>()) {
     Place place = resolve(ctx, *item->value, false);
-    const bool is_vector = place.is_vector();
-    const Operand base{is_vector ? Value() : read_place(ctx, place, node.span), item->value->span};
+    // A named array with no axes is still an array, and `a[()]` is its element.
+    const bool is_whole =
+        item->value->kind != ast::Kind::Subscript && place.lanes.empty() && place.name == nullptr;
+    const bool is_vector = !is_whole && place.is_vector();
+    const Operand base{is_whole || is_vector ? place.value : read_place(ctx, place, node.span),
+                       item->value->span};
     const Operand index = evaluate_index(ctx, *item->slice);
     if (is_vector) {
       index_lanes(ctx, place, index);

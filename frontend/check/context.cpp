@@ -128,6 +128,12 @@ ExprPtr reuse(Context& ctx, ExprPtr expr, std::string name) {
   return ir::is_atom(*expr) ? expr : keep(ctx, std::move(expr), std::move(name));
 }
 
+ExprPtr add_storage(Context& ctx, const ir::Type* type) {
+  const ir::VarId id = ctx.function.add_variable({}, type, ir::Variable::Role::Storage);
+  if (type->space == ir::Space::Private) ctx.newest_storage[id] = id + 1;
+  return ctx.function.read(id);
+}
+
 void require(Context& ctx, ExprPtr condition, Span span, std::string exception,
              std::string_view message, std::vector<ExprPtr> values) {
   if (ir::is_constant(*condition, 1)) return;

@@ -69,7 +69,7 @@ struct Context {
   std::map<ir::Label, ir::Body> patches;
   /// The IR variable that holds a Python variable's leaf of one type.
   std::map<std::pair<std::string, const ir::Type*>, ir::VarId> homes;
-  /// For an array variable: the newest private array that it may refer to.
+  /// For an array variable: one more than the newest private array that it may refer to.
   std::unordered_map<ir::VarId, ir::VarId> newest_storage;
 
   bool reachable = true;
@@ -129,6 +129,9 @@ ExprPtr keep(Context& ctx, ExprPtr expr, std::string name = "t");
 Value keep(Context& ctx, const Value& value, const std::string& name = "t");
 /// An expression that is cheap to use more than once.
 ExprPtr reuse(Context& ctx, ExprPtr expr, std::string name = "t");
+
+/// Allocates a local or private array, which gets the first name that it is bound to.
+ExprPtr add_storage(Context& ctx, const ir::Type* type);
 
 /// Raises an exception unless `condition` holds. Each "{}" in `message` shows one of `values`.
 void require(Context& ctx, ExprPtr condition, Span span, std::string exception,

@@ -58,9 +58,14 @@ std::optional<Value> merge_returns(Context& ctx) {
       results.push_back(leaf->type);
       return ir::leaf(ir::Op::Argument, leaf->type, static_cast<int>(results.size()) - 1);
     }
-    if (leaf->op != ir::Op::Read || ctx.function.variables[leaf->index].role != Role::Parameter) {
-      not_yet(ctx.returns.back().span, "functions that return a new array, or one of several,",
-              "allocate it in the caller and pass it in");
+    Role* role = leaf->op == ir::Op::Read ? &ctx.function.variables[leaf->index].role : nullptr;
+    if (role == nullptr || *role == Role::Named || *role == Role::Temporary) {
+      not_yet(ctx.returns.back().span, "functions that return one of several arrays",
+              "choose between them in the caller");
+    }
+    // An array that outlives the call is allocated by the caller.
+    if (std::exchange(*role, Role::Parameter) == Role::Storage) {
+      ctx.function.parameters.push_back(leaf->index);
     }
     return leaf;
   });
@@ -236,6 +241,9 @@ Value Specializer::call(Context& caller, const Value& function, const std::vecto
   map_leaves(function, "", collect);
 
   const ir::Function& callee = program_.functions[instance.index];
+  for (const ir::VarId id : std::span(callee.parameters).subspan(operands.size())) {
+    operands.push_back(add_storage(caller, callee.variables[id].type));
+  }
   ir::Invoke invoke;
   for (const ir::Type* type : callee.results) {
     invoke.targets.push_back(caller.function.add_variable("result", type, Role::Temporary));
@@ -251,7 +259,7 @@ Value Specializer::call(Context& caller, const Value& function, const std::vecto
   }
   return map_leaves(*instance.result, "", [&](const ExprPtr& leaf, const std::string&) {
     if (leaf->op == ir::Op::Argument) return caller.function.read(targets[leaf->index]);
-    return operands[leaf->index];  // parameters are a function's first variables
+    return operands[std::ranges::find(callee.parameters, leaf->index) - callee.parameters.begin()];
   });
 }
 

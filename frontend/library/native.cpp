@@ -136,10 +136,7 @@ Value allocate(const NativeCall& call, ir::Space space, const Operand& shape, DT
   const ExprPtr value = fill != nullptr
                             ? reuse(ctx, cast(ctx, *fill, ir::number_type(element), Cast::Store))
                             : nullptr;
-  const ir::VarId id = ctx.function.add_variable(
-      {}, ir::array_type(element, space, std::move(extents)), ir::Variable::Role::Storage);
-  if (space == ir::Space::Private) ctx.newest_storage[id] = id + 1;
-  Value array = Value::array(ctx.function.read(id));
+  Value array = Value::array(add_storage(ctx, ir::array_type(element, space, std::move(extents))));
   if (value) fill_array(ctx, array, value);
   return array;
 }

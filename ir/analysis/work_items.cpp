@@ -14,7 +14,7 @@ namespace {
 /// other.
 class DirectIndexFinder {
  public:
-  DirectIndexFinder(const Program& program, WorkItemUse& use) : program_(program), use_(use) {
+  explicit DirectIndexFinder(const Program& program) : program_(program) {
     std::vector<ExprPtr> arguments;
     for (const VarId id : program.kernel().parameters) {
       arguments.push_back(program.kernel().variables[id].host);
@@ -22,13 +22,39 @@ class DirectIndexFinder {
     visit_function(program.kernel(), arguments);
   }
 
+  [[nodiscard]] ExprPtr extent_for(int dimension) const {
+    const Access* best = nullptr;
+    const auto rank = [&](const Access& access) {
+      const bool is_overrun = std::ranges::any_of(overruns_, [&](const Access& other) {
+        return other.dimension == dimension && same(*other.extent, *access.extent);
+      });
+      return std::pair(is_overrun, access.position);
+    };
+    for (const Access& access : accesses_) {
+      if (access.dimension != dimension) continue;
+      if (best == nullptr || rank(access) < rank(*best)) best = &access;
+    }
+    return best != nullptr ? best->extent : nullptr;
+  }
+
  private:
-  /// For each variable: the id or kernel argument that it is, or null.
+  /// For each variable: the id, id plus a constant, or kernel argument that it is. Or null.
   using Origins = std::vector<ExprPtr>;
+  /// Where an access stands in the source: the offsets of the calls that lead to it, then its own.
+  using Position = std::vector<std::uint32_t>;
+  struct Access {
+    int dimension = 0;
+    ExprPtr extent;
+    Position position;
+  };
 
   static ExprPtr origin_of(const ExprPtr& expr, const Origins& origins) {
     if (expr->op == Op::Read) return origins[expr->index];
     if (expr->op == Op::Query && expr->query == Query::GlobalId) return expr;
+    if (expr->op == Op::Add && constant_integer(*(*expr)[1]).value_or(0) > 0) {
+      const ExprPtr id = origin_of((*expr)[0], origins);
+      return id && id->op == Op::Query ? binary(Op::Add, id, index_constant(1)) : nullptr;
+    }
     const bool keeps_id = expr->op == Op::Convert && expr->type->is_integer() &&
                           size_of(expr->type->scalar()) >= size_of(Scalar::Int32);
     return keeps_id || expr->op == Op::WrapIndex ? origin_of((*expr)[0], origins) : nullptr;
@@ -38,12 +64,11 @@ class DirectIndexFinder {
     const ExprPtr array = origin_of(load[0], origins);
     if (!array || array->type->space != Space::Global) return;
     for (int axis = 0; axis < array->type->rank(); ++axis) {
-      const ExprPtr id = origin_of(load[axis + 1], origins);
-      if (!id || id->op != Op::Query) continue;
-      const std::pair position(array->index, axis);
-      if (use_.extents[id->index] && first_[id->index] <= position) continue;
-      use_.extents[id->index] = measure(Op::Extent, array, axis);
-      first_[id->index] = position;
+      const ExprPtr index = origin_of(load[axis + 1], origins);
+      if (!index) continue;
+      const ExprPtr extent = measure(Op::Extent, array, axis);
+      if (index->op == Op::Query) accesses_.push_back({index->index, extent, position_});
+      if (index->op == Op::Add && is_certain_) overruns_.push_back({(*index)[0]->index, extent});
     }
   }
 
@@ -63,6 +88,7 @@ class DirectIndexFinder {
           for_each_target(inner, [&](VarId target) { origins[target] = nullptr; });
         });
       };
+      position_.push_back(stmt.span.begin);
       for_each_expr(stmt, [&](const ExprPtr& root) {
         walk_exprs(*root, [&](const Expr& expr) {
           if (expr.op == Op::Load) visit_load(expr, origins);
@@ -70,13 +96,17 @@ class DirectIndexFinder {
       });
       const auto* invoke = stmt.as<Invoke>();
       const auto results = invoke != nullptr ? visit_call(*invoke->call, origins) : Origins();
+      position_.pop_back();
 
       if (const auto* assign = stmt.as<Assign>()) {
         origins[assign->target] = origin_of(assign->value, origins);
         continue;
       }
       if (stmt.as<While>() != nullptr || stmt.as<For>() != nullptr) forget();
+      const bool was_certain = std::exchange(is_certain_, false);
       for_each_body(stmt, [&](const Body& inner) { visit_body(inner, origins); });
+      is_certain_ =
+          was_certain && !any_stmt(stmt, [](const Stmt& s) { return s.as<Return>() != nullptr; });
       forget();
       for (std::size_t i = 0; i < results.size(); ++i) origins[invoke->targets[i]] = results[i];
     }
@@ -87,7 +117,9 @@ class DirectIndexFinder {
     Origins origins(function.variables.size());
     for (std::size_t i = 0; i < arguments.size(); ++i)
       origins[function.parameters[i]] = arguments[i];
+    const bool was_certain = is_certain_;
     visit_body(function.body, origins);
+    is_certain_ = was_certain;
     const Return* only = only_return(function);
     if (only == nullptr) return {};
     std::vector<ExprPtr> results;
@@ -96,8 +128,10 @@ class DirectIndexFinder {
   }
 
   const Program& program_;
-  WorkItemUse& use_;
-  std::array<std::pair<int, int>, kMostDimensions> first_;  ///< Parameter and axis.
+  Position position_;
+  bool is_certain_ = true;  ///< Whether every work-item gets here.
+  std::vector<Access> accesses_;
+  std::vector<Access> overruns_;  ///< By an id plus a constant, in every work-item.
   int visits_ = 0;
 };
 
@@ -245,7 +279,9 @@ class Dependences {
 WorkItemUse analyze_work_items(const Program& program) {
   WorkItemUse use;
   const Dependences dependences(program, use);
-  if (use.dimensions > 0) const DirectIndexFinder finder(program, use);
+  if (use.dimensions == 0) return use;
+  const DirectIndexFinder finder(program);
+  for (int d = 0; d < use.dimensions; ++d) use.extents[d] = finder.extent_for(d);
   return use;
 }
 

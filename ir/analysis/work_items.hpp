@@ -14,7 +14,8 @@ struct WorkItemUse {
   /// One more than the highest dimension of any id that it asks for.
   int dimensions = 0;
   /// For each dimension, the host's expression for the extent of the first global array axis, in
-  /// the order of the parameters, that its global id indexes directly. Null if there is none.
+  /// source order, that its global id indexes directly. Null if there is none. An axis that every
+  /// work-item also indexes past its id comes last, since its extent is sure to raise.
   std::array<ExprPtr, kMostDimensions> extents;
   /// For each dimension, how much of the memory traffic runs along its global id.
   std::array<int, kMostDimensions> along_memory{};

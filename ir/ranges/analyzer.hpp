@@ -142,6 +142,8 @@ class RangeAnalyzer {
                   Counting* counting);
   std::optional<Path> enter_body(const Stmt& stmt, Stmt& loop, const Counting* counting,
                                  Mark start);
+  /// Gives each copy of a loop its own temporaries, so that they can be folded.
+  static void separate_loop_copies(Function& function);
   ExprPtr expression_for(SymbolId id, const Function& function,
                          const std::vector<Known>& variables);
 

@@ -36,6 +36,19 @@ bool can_be_copied(const Body& body, const Program& program, int& size) {
   return !any_stmt(body, is_obstacle);
 }
 
+void rename(Body& body, const std::map<VarId, VarId>& names) {
+  const auto renamed = [&](VarId id) { return names.contains(id) ? names.at(id) : id; };
+  walk(body, [&](Stmt& stmt) {
+    if (auto* assign = stmt.as<Assign>()) assign->target = renamed(assign->target);
+    if (auto* invoke = stmt.as<Invoke>())
+      std::ranges::transform(invoke->targets, invoke->targets.begin(), renamed);
+  });
+  rewrite(body, [&](const ExprPtr& expr) {
+    if (expr->op != Op::Read || !names.contains(expr->index)) return expr;
+    return with_proofs(leaf(Op::Read, expr->type, names.at(expr->index)), false, expr->fits_int32);
+  });
+}
+
 /// How the assignments in a loop change one variable.
 struct Trend {
   bool adds = false;
@@ -255,6 +268,24 @@ ExprPtr RangeAnalyzer::expression_for(SymbolId id, const Function& function,
     }
   }
   return nullptr;
+}
+
+void RangeAnalyzer::separate_loop_copies(Function& function) {
+  walk(function.body, [&](Stmt& stmt) {
+    auto* branch = stmt.as<If>();
+    if (branch == nullptr || branch->then.size() != 1 || branch->orelse.size() != 1 ||
+        branch->then[0].as<For>() == nullptr ||
+        label_of(branch->then[0]) != label_of(branch->orelse[0])) {
+      return;
+    }
+    std::map<VarId, VarId> fresh;
+    for (const VarId id : assigned_in(branch->then[0])) {
+      if (function.variables[id].role != Variable::Role::Temporary) continue;
+      fresh[id] = static_cast<VarId>(function.variables.size());
+      function.variables.push_back(Variable(function.variables[id]));
+    }
+    rename(branch->then, fresh);
+  });
 }
 
 bool RangeAnalyzer::visit_for(const Stmt& stmt, Body& out) {

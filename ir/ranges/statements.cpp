@@ -181,6 +181,7 @@ std::optional<std::vector<Known>> RangeAnalyzer::visit_function(const Function& 
     results.emplace(frame.variables.end() - std::ssize(function.results), frame.variables.end());
   }
   frame_ = caller;
+  separate_loop_copies(frame.function);
   analyzed = std::move(frame.function);
   return results;
 }

@@ -141,9 +141,8 @@ def test_a_list_of_fixed_length(device):
     @clyth.kernel
     def program(out):
         i = clrt.get_global_id(0)
-        weights = [0] * 4
-        weights[i % 4] = i
-        out[i] = weights[1] - weights[-1]
+        weights = [i] * 3 + [0]
+        out[i] = weights[i % 4] - weights[-2] * 2
 
     device.agree(program, blank(12))
 

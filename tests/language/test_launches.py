@@ -25,7 +25,7 @@ def test_a_free_kernel_runs_once_for_each_index(device, launch):
     def program(out):
         i, j = clrt.grid(2)
         out[i, j, 0] += 1
-        out[i, j, 1] = i * 100 + j + clrt.get_global_id(2)
+        out[i, j, 1] = i * 100 + j + clrt.get_global_offset(2)
         out[i, j, 2] = clrt.get_global_size(0) * 100 + clrt.get_global_size(1)
         out[i, j, 3] = clrt.get_global_offset(0) * 100 + clrt.get_global_offset(1)
         out[i, j, 4] = clrt.get_work_dim()

@@ -12,6 +12,7 @@ struct Limits {
   std::size_t promised = 0;  ///< CL_KERNEL_WORK_GROUP_SIZE
   cl_int failure = CL_SUCCESS;
   int refusals = 0;
+  bool full_while_pooled = false;
 } limits;
 
 template <class Function>
@@ -27,6 +28,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               cl_uint count, const cl_event* after, cl_event* event) {
   static auto* const real = next<decltype(clEnqueueNDRangeKernel)>("clEnqueueNDRangeKernel");
   if (limits.failure != CL_SUCCESS) return limits.failure;
+  if (limits.full_while_pooled && clyth::pooled_bytes() > 0)
+    return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (limits.real != 0 &&
       std::accumulate(local, local + dimensions, size_t{1}, std::multiplies()) > limits.real) {
     ++limits.refusals;
@@ -59,7 +62,13 @@ class DriverLimits : public testing::Test {
 };
 
 TEST_F(DriverLimits, TheCompilersGroupShrinksUntilItLaunches) {
-  const Kernel add = kernel(kAdd, own);
+  const Kernel add = kernel(R"(
+@clyth.kernel
+def add(a, amount):
+    a[clrt.get_global_id(0)] += amount
+    clrt.barrier()
+)",
+                            own);
   const Array a = zeros({1 << 16}, own);
   limits = {.real = 2, .promised = 2};
   add(a, 1);
@@ -90,6 +99,16 @@ TEST_F(DriverLimits, ALateAllocationFailureGivesTheSize) {
   const Array a = zeros({1000}, own);
   limits.failure = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   EXPECT_EQ(thrown<MemoryError>([&] { kernel(kAdd, own)(a, 1); }).bytes(), 4000U);
+}
+
+TEST_F(DriverLimits, AFullDeviceEmptiesThePool) {
+  const Array a = zeros({4}, own);
+  std::ignore = Buffer::pooled(own, 1000);
+  ASSERT_GT(pooled_bytes(), 0U);
+  limits.full_while_pooled = true;
+  kernel(kAdd, own)(a, 1);
+  EXPECT_EQ(pooled_bytes(), 0U);
+  EXPECT_EQ(a.get<std::int32_t>(), Ints(4, 1));
 }
 
 }  // namespace

@@ -20,9 +20,9 @@ kernel void map_sum(global float* sums, global const float* x, global const floa
     long x_len, long y_len) {
   local float partial[128];
   int lid = get_local_id(0);
-  long range_2 = get_global_size(0);
+  long step_ = get_global_size(0);
   float total = 0.0f;
-  for (long i = get_global_id(0); i < x_len; i += range_2) {
+  for (long i = get_global_id(0); i < x_len; i += step_) {
     total += squared_difference(x[i], y[i]);
   }
   partial[lid] = total;

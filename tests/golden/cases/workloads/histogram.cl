@@ -14,8 +14,8 @@ kernel void histogram(global int* counts, global const uchar* data, long counts_
   int lid = get_local_id(0);
   bins[lid] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  long range_2 = get_global_size(0);
-  for (long i = get_global_id(0); i < data_len; i += range_2) {
+  long step_ = get_global_size(0);
+  for (long i = get_global_id(0); i < data_len; i += step_) {
     atomic_add(&bins[data[i]], 1);
   }
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -8,9 +8,6 @@ static long py_mod_long(long a, long b) {
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
-// A negative index counts from the end.
-static long py_wrap_long(long index, long length) { return index < 0 ? index + length : index; }
-
 // life, from kernels.py:93
 //   out           uint8[:, :], written
 //   board         uint8[:, :], read
@@ -25,8 +22,7 @@ kernel void life(global uchar* out, global const uchar* board, long out_shape0, 
   long j = get_global_id(1);
   long rows = board_shape0;
   long cols = board_shape1;
-  uchar around = board[py_wrap_long(py_mod_long(i - 1, rows), board_shape0) * board_shape1 +
-      py_wrap_long(py_mod_long(j - 1, cols), board_shape1)];
+  uchar around = board[py_mod_long(i - 1, rows) * board_shape1 + py_mod_long(j - 1, cols)];
   around += board[py_mod_long(i - 1, rows) * board_shape1 + j % cols];
   around += board[py_mod_long(i - 1, rows) * board_shape1 + (j + 1) % cols];
   around += board[i % rows * board_shape1 + py_mod_long(j - 1, cols)];

@@ -15,14 +15,14 @@ static long py_wrap_long(long index, long length) { return index < 0 ? index + l
 //   columns_len  columns.shape[0]
 //   values_len   values.shape[0]
 //   x_len        x.shape[0]
-// Launch with global_work_size = starts.shape[0]
+// Launch with global_work_size = y.shape[0]
 kernel void spmv(global float* y, global const int* starts, global const int* columns,
     global const float* values, global const float* x, long y_len, long starts_len,
     long columns_len, long values_len, long x_len) {
   long row = get_global_id(0);
-  int range_1 = starts[row + 1];
+  int stop = starts[row + 1];
   float total = 0.0f;
-  for (int k = starts[row]; k < range_1; k++) {
+  for (int k = starts[row]; k < stop; k++) {
     total += values[py_wrap_long(k, values_len)] *
         x[py_wrap_long(columns[py_wrap_long(k, columns_len)], x_len)];
   }

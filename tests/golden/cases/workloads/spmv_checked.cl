@@ -21,7 +21,7 @@ static void py_raise_2_1(global int* faults, int site, long value0, long value1,
 //   values_len   values.shape[0]
 //   x_len        x.shape[0]
 //   faults       64 zeroed bytes: int site, int unused, long ids[3], long values[4]
-// Launch with global_work_size = starts.shape[0]
+// Launch with global_work_size = y.shape[0]
 // Site 1, line 87: IndexError: index <value 0> is out of bounds for axis 0 with size <value 1>
 // Site 2, line 87: IndexError: index <value 0> is out of bounds for axis 0 with size <value 1>
 // Site 3, line 88: IndexError: index <value 0> is out of bounds for axis 0 with size <value 1>
@@ -40,9 +40,9 @@ kernel void spmv(global float* y, global const int* starts, global const int* co
     py_raise_2_1(faults, 2, row + 1, starts_len, get_global_id(0));
     return;
   }
-  int range_1 = starts[row + 1];
+  int stop = starts[row + 1];
   float total = 0.0f;
-  for (int k = starts[row]; k < range_1; k++) {
+  for (int k = starts[row]; k < stop; k++) {
     long position = k;
     if ((ulong)position >= (ulong)values_len) {
       position = (long)((ulong)position + (ulong)values_len);
