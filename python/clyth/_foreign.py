@@ -95,6 +95,7 @@ def _wrap_array(array: Any) -> DeviceArray:
     # On its own queue, which then orders our uses of it with PyOpenCL's.
     queue = _native.current_queue() if array.queue is None else wrap_queue(array.queue)
     storage = _native.Buffer.wrap(queue, 0 if array.base_data is None else array.base_data.int_ptr)
-    for event in array.events:
-        storage.queue._wait_for(wrap_event(event))
+    for event in map(wrap_event, array.events):
+        if not event.done():
+            storage.queue._wait_for(event)
     return DeviceArray(storage, element, array.shape, array.strides, array.offset)

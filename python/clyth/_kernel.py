@@ -19,7 +19,7 @@ FloatMode = Literal["default", "exact", "fast"]
 class Declaration(NamedTuple):
     """What `const` and `bind` have said about a function."""
 
-    function: FunctionType
+    function: Any
     constants: tuple[str, ...] = ()
     bounds: tuple[tuple[str, object], ...] = ()
 
@@ -36,7 +36,7 @@ class Kernel(_native.Launcher):
     __name__: str
     __qualname__: str
 
-    function: FunctionType  # as the user wrote it
+    function: Any  # the Python function, as the user wrote it
     task: bool
     checked: bool
     fp: FloatMode
@@ -80,6 +80,9 @@ class Kernel(_native.Launcher):
         from clyth import _prepared
 
         return _prepared.prepare(self, args, kwargs)
+
+    def __reduce__(self) -> str:
+        return self.__qualname__  # by name, as a function is
 
     def __repr__(self) -> str:
         return f"<clyth.{'task' if self.task else 'kernel'} {self.__qualname__}>"

@@ -20,6 +20,8 @@ ShapeLike = SupportsIndex | Sequence[SupportsIndex]
 # Under CLYTH_EMULATE, bytes on the host stand in for a buffer.
 Storage = _native.Buffer | npt.NDArray[np.uint8]
 
+NOTHING = np.dtype([])  # of no bytes
+
 
 def to_shape(shape: Any) -> Shape:
     return tuple(map(operator.index, shape if np.iterable(shape) else [shape]))
@@ -219,14 +221,17 @@ class DeviceArray(_native.View):
         return self._like(outline.T, outline)
 
     def reshape(self, shape: ShapeLike, /, *more: SupportsIndex) -> "DeviceArray":
-        """A view with another shape. Raises ValueError where NumPy would have to copy."""
-        outline = self._outline()
-        return self._like(outline.reshape((*to_shape(shape), *more), copy=False), outline)
+        """A view of a contiguous array, with another shape."""
+        packed = _packed_strides(self._shape, self.itemsize)
+        axes = zip(self._shape, self._strides, packed, strict=True)
+        if self.size and any(extent > 1 and stride != wanted for extent, stride, wanted in axes):
+            raise ValueError("only a contiguous array can be reshaped without a copy")
+        reshaped = np.empty(self._shape, NOTHING).reshape((*to_shape(shape), *more))
+        return DeviceArray(self._storage, self._element, reshaped.shape, None, self._offset)
 
     def _outline(self) -> npt.NDArray[Any]:
-        """A NumPy array with this layout and no memory, which must never be read."""
-        element = np.empty(1, f"V{self.itemsize}")
-        return np.lib.stride_tricks.as_strided(element, self._shape, self._strides)
+        """A NumPy array with this layout and no memory, to do the arithmetic of indexing."""
+        return np.lib.stride_tricks.as_strided(np.empty(1, NOTHING), self._shape, self._strides)
 
     def _like(self, view: npt.NDArray[Any], outline: npt.NDArray[Any]) -> "DeviceArray":
         offset = self._offset + _address(view) - _address(outline)

@@ -107,7 +107,7 @@ class _Supplied(dict[str, Any]):
 
 
 class _Mirror:
-    """One buffer's bytes on the host, so that views of it overlap there as they do on the device."""
+    """One buffer's bytes on the host, so that views of it overlap there as well."""
 
     def __init__(self, storage: _native.Buffer):
         self._whole = DeviceArray(storage, TYPES[np.dtype(np.uint8), 1], (storage.nbytes,))

@@ -49,8 +49,7 @@ def remember(code: CodeType) -> None:
     key = code.co_filename, code
     if key in _remembered:
         return
-    texts = (*_read(code.co_filename), *_given_to_exec(code))
-    _remembered[key] = tuple(sys.intern(text) for text in texts)
+    _remembered[key] = (*_read(code.co_filename), *_given_to_exec(code))
     for oldest in list(_remembered)[:-MOST_REMEMBERED]:
         _remembered.pop(oldest, None)
 

@@ -31,7 +31,8 @@ def element_of(spelling: Any) -> Type:
     key = dtype.base.newbyteorder("="), math.prod(dtype.shape)
     if key not in TYPES or len(dtype.shape) > 1:
         raise TypeError(f"kernels take bool, int8 to uint64, float32 and float64, not {dtype}")
-    return TYPES[key]
+    element: Type = TYPES[key]
+    return element
 
 
 def describe(value: object) -> str:

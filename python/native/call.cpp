@@ -99,7 +99,7 @@ void Call::add_host_array(std::size_t index, nb::handle ndarray, int lanes) {
   raise(PyExc_TypeError,
         fmt::format("{} is an array of {}, and kernels take bool, int8 to uint64, float32 and "
                     "float64",
-                    label(index), to_text(nb::str(ndarray.attr("dtype")))));
+                    label(index), to_text(ndarray.attr("dtype").attr("__str__")())));
 }
 
 void Call::add_unusual(std::size_t index, nb::handle object) {

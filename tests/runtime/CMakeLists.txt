@@ -6,6 +6,7 @@ add_executable(runtime_tests
   fault_test.cpp
   launch_test.cpp
   memory_test.cpp
+  pool_test.cpp
   program_test.cpp
   queue_test.cpp)
 clyth_configure(runtime_tests)

@@ -1,0 +1,95 @@
+"""pip builds the package from a git URL, and it works in an environment that has nothing else.
+
+To be quick, the build has the flags of the one under test, whose objects are in ccache. With
+`--full-install` it is a user's plain `pip install`, which takes minutes.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import clyth
+
+PROGRAM = """\
+import numpy as np
+
+import clyther
+import clyther.runtime as clrt
+from clyther import float32
+
+
+@clyther.kernel
+@clyther.const("a")
+def scale(x: float32[:], a: int) -> None:
+    x[clrt.get_global_id(0)] *= a
+
+
+on_device = clyther.to_device(np.arange(3, dtype=np.float32))
+scale(on_device, 2).wait()
+scale.emulate(on_device, 5)
+print(on_device.get(), clyther.__file__)
+"""
+
+
+def run(*command, cwd, status=0, **env):
+    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    result = subprocess.run(
+        command, cwd=cwd, env={**inherited, **env}, capture_output=True, text=True
+    )
+    assert result.returncode == status, result.stdout + result.stderr
+    return result.stdout
+
+
+def commit_working_tree(root, repository):
+    listed = run("git", "ls-files", "-coz", "--exclude-standard", cwd=root)
+    for name in listed.split("\0"):
+        if (root / name).is_file():
+            (repository / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(root / name, repository / name)
+    run("git", "init", "-q", cwd=repository)
+    run("git", "add", ".", cwd=repository)
+    identity = ["-c", "user.name=test", "-c", "user.email=test", "-c", "commit.gpgsign=false"]
+    run("git", *identity, "commit", "-q", "--no-verify", "-m", "Snapshot", cwd=repository)
+
+
+def build_wheel(url, folder):
+    cache = (Path(clyth.__file__).parents[2] / "CMakeCache.txt").read_text()
+    same = re.findall(r"^(CMAKE_CXX_FLAGS|CLYTH_WERROR):\w+=(.*)", cache, re.MULTILINE)
+    build_type = re.search(r"^CMAKE_BUILD_TYPE:\w+=(.*)", cache, re.MULTILINE)[1]
+    settings = [f"cmake.build-type={build_type}", "build-dir=build"]
+    settings += [f"cmake.define.{name}={value}" for name, value in same]
+    run(
+        *(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", url),
+        *(f"--config-settings={setting}" for setting in settings),
+        cwd=folder,
+        TMPDIR=str(folder),  # where pip puts its clone
+        CCACHE_BASEDIR=str(folder),
+    )
+    (wheel,) = folder.glob("clyth-*.whl")
+    assert not [name for name in zipfile.ZipFile(wheel).namelist() if name.endswith((".a", "pp"))]
+    return wheel
+
+
+def test_installing(root, tmp_path, pytestconfig):
+    commit_working_tree(root, tmp_path / "repository")
+    url = f"git+{(tmp_path / 'repository').as_uri()}"
+    package = url if pytestconfig.getoption("full_install") else build_wheel(url, tmp_path)
+    run(sys.executable, "-m", "venv", "fresh", cwd=tmp_path)
+    fresh = tmp_path / "fresh" / "bin"
+    run(fresh / "pip", "install", package, cwd=tmp_path)
+    assert "pyopencl" not in run(fresh / "pip", "list", cwd=tmp_path)
+
+    (tmp_path / "program.py").write_text(PROGRAM)
+    output = run(fresh / "python", "program.py", cwd=tmp_path)
+    assert output.startswith(f"[ 0. 10. 20.] {tmp_path / 'fresh'}")
+    translated = run(fresh / "clythc", "program.py", "-a", "a=2", cwd=tmp_path)
+    assert "kernel void scale(" in translated
+
+    mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", fresh / "python"]
+    (tmp_path / "wrong.py").write_text("import clyth\nclyth.buffer(1, int).gett()\nclyth.flaot4\n")
+    found = run(*mypy, "program.py", "wrong.py", cwd=tmp_path, status=1)
+    assert re.findall(r"^(\S+): error", found, re.MULTILINE) == ["wrong.py:2", "wrong.py:3"], found
