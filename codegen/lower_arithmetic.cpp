@@ -49,6 +49,11 @@ ExprPtr promote_and_lower(const Expr& expr) {
   const bool is_large =
       expr.op == Op::ShiftLeft || (expr.op == Op::Mul && expr.type->is(Scalar::UInt16));
   ExprPtr wide = apply_in(expr, number_type(is_large ? Scalar::UInt32 : Scalar::Int32));
+  const bool negates = expr.op == Op::Negate || (expr.op == Op::Sub && is_constant(*expr[0], 0));
+  if (negates && expr.type->is(Scalar::Int16)) {
+    // NVIDIA's compiler narrows a plain negation to 16 bits, and then fails to wrap -(-32768).
+    wide = intrinsic("mul24", {wide->operands.back(), constant(wide->type, -1)});
+  }
   if (wide->op == expr.op) wide = lower_integer(with_proofs(wide, true, false));
   return convert(wide, expr.type);
 }
@@ -106,6 +111,12 @@ ExprPtr lower_operation(const ExprPtr& expr) {
   if (expr->op == Op::Below) {
     const Type* bits = unsigned_type((*expr)[0]->type);
     return binary(Op::Less, convert((*expr)[0], bits), convert((*expr)[1], bits));
+  }
+  if (expr->op == Op::Intrinsic && expr->builtin->name == "pow" && type->is_scalar()) {
+    const Expr& exponent = *(*expr)[1];
+    if (exponent.op == Op::Convert && holds(Scalar::Int64, exponent[0]->type->scalar())) {
+      return helper("pown", type, {(*expr)[0], convert(exponent[0], Scalar::Int64)});
+    }
   }
   if (expr->op == Op::Ratio) return helper("truediv", type, expr->operands);
   if (expr->op == Op::Order) return helper("order", type, expr->operands);

@@ -72,6 +72,25 @@ constexpr std::string_view kPower = R"(static $T py_pow_$T($T base, $T exponent)
 }
 )";
 
+constexpr std::string_view kIntegerPower =
+    R"(// Carries each product's rounding error along, so that a power that can be exact is. OpenCL's pow
+// need not be.
+static $T py_pown_$T($T x, long n) {
+  if (n < -64 || n > 64) return pow(x, ($T)n);
+  $T high = 1, low = 0;
+  for (long k = n < 0 ? -n : n; k > 0; k--) {
+    $T product = high * x;
+    low = fma(low, x, fma(high, x, -product));
+    high = product;
+  }
+  // Near the ends of the type's range the errors themselves are lost.
+  if (!(fabs(high) > 0x1p-64f && fabs(high) < 0x1p64f)) return pow(x, ($T)n);
+  if (n >= 0) return high + low;
+  $T inverse = 1 / high;
+  return fma(fma(-low, inverse, fma(-high, inverse, ($T)1)), inverse, inverse);
+}
+)";
+
 constexpr std::string_view kTrueDivide =
     R"(// Rounds once, even where a double cannot hold the operands.
 static double py_truediv_long(long a, long b) {
@@ -225,6 +244,7 @@ std::string prelude_function(std::string_view name) {
       {"mod", by_type(kFloatModulo, kSignedModulo, kUnsignedModulo)},
       {"abs", kAbsolute},
       {"pow", kPower},
+      {"pown", kIntegerPower},
       {"truediv", kTrueDivide},
       {"order", kOrder},
       {"range", kRangeLength},

@@ -16,12 +16,20 @@ ExprPtr range_length(const Value& range) {
   const ExprPtr& start = range.items()[0].expr;
   const ExprPtr& stop = range.items()[1].expr;
   const ExprPtr& step = range.items()[2].expr;
-  const ExprPtr count =
-      ir::is_constant(*step, 1)
-          ? ir::binary(Op::Sub, stop, start)
-          : ir::unary(Op::Negate,
-                      ir::binary(Op::FloorDivide, ir::binary(Op::Sub, start, stop), step));
-  return ir::binary(Op::Max, count, ir::index_constant(0));
+  const ExprPtr zero = ir::index_constant(0);
+  if (ir::is_constant(*step, 1))
+    return ir::binary(Op::Sub, ir::binary(Op::Max, stop, start), start);
+  // The distance between two int64 always fits a uint64.
+  const auto count = [&](const ExprPtr& low, const ExprPtr& high, const ExprPtr& stride) {
+    const auto bits = [](const ExprPtr& e) { return ir::convert(e, Scalar::UInt64); };
+    const ExprPtr last = ir::binary(Op::Sub, ir::binary(Op::Sub, high, low), ir::index_constant(1));
+    const ExprPtr steps =
+        ir::convert(ir::binary(Op::FloorDivide, bits(last), bits(stride)), Scalar::Int64);
+    return ir::select(ir::binary(Op::Less, low, high),
+                      ir::binary(Op::Add, steps, ir::index_constant(1)), zero);
+  };
+  return ir::select(ir::binary(Op::Greater, step, zero), count(start, stop, step),
+                    count(stop, start, ir::unary(Op::Negate, step)));
 }
 
 /// What an `enumerate`, `zip` or `reversed` draws from.

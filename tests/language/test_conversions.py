@@ -48,7 +48,7 @@ def test_casts(device):
         for source in sources_for(target)
     ]
     expressions += ["np.int16(a_int32)", "np.float32(a_uint64)", "int(small_float64 * 2**55)"]
-    expressions += ["uint32(small_float64 * 2**25)", "uint64(small_float32 * 2**57)"]
+    expressions += ["uint32(abs(small_float64) * 2**25)", "uint64(abs(small_float32) * 2**57)"]
     device.table(expressions, OPERANDS)
 
 
