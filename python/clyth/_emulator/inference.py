@@ -434,7 +434,8 @@ class _Call(_Expressions):
         for part in ast.walk(node):
             if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store) and part.id in head:
                 head[part.id] = outlines.loosen(head[part.id], self.real)
-        logs = (self.notes.entries, self.results, self.exits, self.loops[-1].breaks)
+        logs: list[list[Any]] = [self.notes.entries, self.results, self.exits]
+        logs.append(self.loops[-1].breaks)
         marks = list(map(len, logs))
         while True:
             self.variables = dict(head)
@@ -546,7 +547,7 @@ def _plan(closure: Closure, given: Variables, notes: _Notes) -> Plan | None:
         _Call(notes, plan, closure, given).run()
     except _PathEnded:
         pass  # every path raises
-    except (_TooLong, RecursionError):
+    except (_TooLong, RecursionError, OverflowError):
         return None
     notes.write_plans()
     return plan

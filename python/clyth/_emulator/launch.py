@@ -43,8 +43,10 @@ def _bind(function: Callable[..., Any], values: dict[str, Any]) -> Callable[[], 
 
 
 def _run_free(launch: Launch, kernel: Callable[[], object]) -> None:
-    for index in _indices(launch.global_size):
-        launch.item = WorkItem(_add(index, launch.offset), (), Group(index))
+    unused = Group(())
+    axes = map(range, launch.offset, _add(launch.offset, launch.global_size))
+    for ids in itertools.product(*axes):
+        launch.item = WorkItem(ids, (), Group(ids, unused.epochs, unused.arrays))
         kernel()
 
 

@@ -3,8 +3,6 @@
 import ctypes
 import math
 import operator
-import os
-import sys
 from collections.abc import Callable, Iterable
 from functools import cache, partial, reduce
 from types import FunctionType
@@ -12,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from clyth._emulator import arithmetic, floats, opencl
+from clyth._emulator import arithmetic, debugger, floats, opencl
 from clyth._emulator.arithmetic import Mode
 from clyth._emulator.catalog import WORK_ITEM_FUNCTIONS
 from clyth._emulator.memory import Array, private_array
@@ -148,25 +146,6 @@ def are_identical(a: object, b: object) -> bool:
     return a is b
 
 
-def _breakpoint() -> None:
-    """Starts pdb as usual, but such that `step` passes over the emulator's own code."""
-    import pdb
-
-    frame = sys._getframe(1)
-    debugger = pdb.Pdb(skip=["clyth", "clyth.*", "numpy", "numpy.*", "importlib.*"])
-    debugger.set_trace(frame)
-
-
-def _has_own_debugger() -> bool:
-    """Whether an IDE, a notebook, pytest or the user has taken over `breakpoint()`."""
-    set_trace = getattr(sys.modules.get("pdb"), "set_trace", None)
-    return (
-        sys.breakpointhook is not sys.__breakpointhook__
-        or bool(os.environ.get("PYTHONBREAKPOINT"))
-        or (set_trace is not None and set_trace.__module__ != "pdb")
-    )
-
-
 def _python_functions(mode: Mode) -> dict[Any, Function]:
     real = mode.real
     add, multiply = (arithmetic.binary(name, mode) for name in ("add", "mul"))
@@ -253,7 +232,7 @@ def builtin_name(function: object) -> str | None:
 
 def is_provided(function: FunctionType) -> bool:
     """Whether a function written in Python belongs to a library, and not to the kernel."""
-    return str(function.__module__).partition(".")[0] in ("clyth", "numpy", "pdb")
+    return str(function.__module__).partition(".")[0] in ("clyth", "numpy")
 
 
 def substitute(function: Any, mode: Mode) -> Function | None:
@@ -264,6 +243,6 @@ def substitute(function: Any, mode: Mode) -> Function | None:
         return partial(opencl.in_precision(name), mode.real)
     if is_type(function):
         return named_type(function, mode.real)
-    if function is breakpoint and not _has_own_debugger():
-        return _breakpoint
+    if function is breakpoint and not debugger.is_customized():
+        return debugger.start
     return _table(mode).get(id(function))

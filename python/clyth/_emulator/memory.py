@@ -41,7 +41,7 @@ class Array:
         self._shadow, self._cell_size = shadow, cell_size
         self._origin = _address(data) // cell_size if shadow else 0
         self._steps = [stride // cell_size for stride in data.strides]
-        self._width = data.itemsize // cell_size
+        self._parts = tuple(range(data.itemsize // cell_size))
         self._is_scalar = element.lanes == 1
         self.dtype = self.ctype = element
         self.itemsize = element.itemsize
@@ -51,6 +51,8 @@ class Array:
 
     def locate(self, index: Any) -> Index:
         """Checks an index, and gives its positions from the start of each axis."""
+        if type(index) is int and self.ndim and 0 <= index < self.shape[0]:
+            return (index,)
         parts = index if type(index) is tuple else (index,)
         if len(parts) > self.ndim:
             raise IndexError(
@@ -75,9 +77,8 @@ class Array:
             return
         cell = self._origin + sum(map(operator.mul, at, self._steps))
         element = self._name, self._row + at[: self.ndim]
-        shadow.touch(kind, cell, element, reads=reads)
-        for other in range(1, self._width):
-            shadow.touch(kind, cell + other, element, reads=reads)
+        for part in self._parts:
+            shadow.touch(kind, cell + part, element, reads)
 
     def load(self, at: Index) -> Any:
         """Reads one scalar. For a vector, the last position is the lane."""
@@ -141,6 +142,12 @@ class Array:
     @property
     def flat(self) -> "Flat":
         return Flat(self)
+
+    def __getattr__(self, name: str) -> Any:
+        """The rest of NumPy's attributes, for `print(a.max())`. They see a copy."""
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._data.copy(), name)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
         return np.array(self._data, dtype)

@@ -17,7 +17,6 @@ from clyth._emulator.state import (
     WorkItem,
     as_traceback,
     call_path,
-    is_internal,
     show_line,
 )
 from clyth._errors import RaceError
@@ -53,7 +52,7 @@ class Shadow:
         self.is_local = fence != GLOBAL_FENCE
         self.accesses: tuple[dict[int, Access], ...] = ({}, {}, {})
 
-    def touch(self, kind: int, cell: int, element: Element, *, reads: bool = True) -> None:
+    def touch(self, kind: int, cell: int, element: Element, reads: bool) -> None:
         item, accesses = self.launch.item, self.accesses
         group = item.group
         epoch = group.epochs[self.fence]
@@ -83,7 +82,7 @@ class Shadow:
         frame: FrameType | None = sys._getframe(3)
         codes = self.launch.codes
         while frame is not None and id(frame.f_code) not in codes:
-            frame = frame.f_back if is_internal(frame) else None
+            frame = frame.f_back if frame.f_globals.get("__package__") == __package__ else None
         return frame
 
     def _report(self, earlier_kind: int, earlier: Access, kind: int, element: Element) -> None:

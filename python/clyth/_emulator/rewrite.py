@@ -9,7 +9,7 @@ import copy
 from collections.abc import Callable
 from functools import partial
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from clyth._emulator import arithmetic, definitions, library, places
 from clyth._emulator.arithmetic import Mode
@@ -18,9 +18,15 @@ from clyth._emulator.inference import Plan
 from clyth._emulator.promotion import FLOAT32, DType, NumberType
 from clyth._vectors import TYPES
 
-#: Makes the function that maps a callee to what runs in its place. It takes the call, and the name
-#: of the variable that receives the result.
-SiteMaker = Callable[[ast.Call, str], Callable[[Any], Any]]
+
+class Site(NamedTuple):
+    call: ast.Call
+    receiver: str  # the variable that is given the result, if any
+    in_print: bool
+
+
+#: Makes the function that maps a site's callee to what runs in its place.
+Resolver = Callable[[Site], Callable[[Any], Any]]
 
 _PLACEHOLDER = "\0clyth "
 
@@ -35,11 +41,11 @@ def _promoter(target: Any, real: DType) -> Callable[[Any], Any]:
 class Rewriter:
     """Each method gives a new node. The tree itself is shared between versions."""
 
-    def __init__(self, node: Definition, plan: Plan, real: DType, site: SiteMaker) -> None:
-        self.plan, self.real, self.site = plan, real, site
+    def __init__(self, node: Definition, plan: Plan, real: DType, resolver: Resolver) -> None:
+        self.plan, self.real, self.resolver = plan, real, resolver
         self.locals = definitions.locals_of(node)
         self.helpers: dict[str, object] = {}
-        self.in_index = False
+        self.in_index = self.in_print = False
         self.receivers: dict[ast.AST, str] = {}
 
     def link(self, code: CodeType) -> CodeType:
@@ -149,8 +155,11 @@ class Rewriter:
 
     def visit_Call(self, node: ast.Call) -> Any:
         # The call itself stays in the user's frame, where `breakpoint()` has to find itself.
+        site = Site(node, self.receivers.get(node, ""), self.in_print)
+        self.in_print |= isinstance(node.func, ast.Name) and node.func.id == "print"
         new = self.within(False, partial(self.visit_children, node))
-        new.func = self.call(node.func, self.site(node, self.receivers.get(node, "")), new.func)
+        self.in_print = site.in_print
+        new.func = self.call(node.func, self.resolver(site), new.func)
         return new
 
     def visit_Assign(self, node: ast.Assign) -> Any:

@@ -7,6 +7,7 @@ import __future__
 
 import ast
 import copy
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,7 +18,7 @@ from clyth._emulator import definitions, inference, library, work_items
 from clyth._emulator.arithmetic import Mode
 from clyth._emulator.definitions import Definition
 from clyth._emulator.inference import Plan
-from clyth._emulator.rewrite import Rewriter
+from clyth._emulator.rewrite import Rewriter, Site
 from clyth._emulator.state import Launch
 
 _ANONYMOUS = "<version>"
@@ -83,7 +84,7 @@ class Versions:
         return _instantiate(self._code(function, node, plan), function)
 
     def _code(self, function: FunctionType, node: Definition, plan: Plan) -> CodeType:
-        rewriter = Rewriter(node, plan, self.launch.real, partial(self._site, plan))
+        rewriter = Rewriter(node, plan, self.launch.real, partial(self._resolver, plan))
         code = rewriter.link(_compile(node, rewriter.visit(node.body), function.__code__))
         pending = [code]
         while pending:
@@ -104,8 +105,9 @@ class Versions:
             self.unplanned[node] = self._code(function, node, alone)
         return self.unplanned[node]
 
-    def _site(self, plan: Plan, call: ast.Call, receiver: str) -> Callable[[Any], Any]:
+    def _resolver(self, plan: Plan, site: Site) -> Callable[[Any], Any]:
         """The function that says, at one call, what runs in place of the callee."""
+        call, receiver, in_print = site
         codes: dict[int, tuple[CodeType, CodeType]] = {}
         last: tuple[Any, Any] = (None, None)
 
@@ -118,15 +120,17 @@ class Versions:
             if not isinstance(callee, FunctionType) or library.is_provided(callee):
                 mode = plan.modes.get(call, Mode(self.launch.real))
                 return library.substitute(callee, mode) or callee
+            if in_print and str(callee.__module__).partition(".")[0] in sys.stdlib_module_names:
+                return callee  # the compiler ignores what is printed, so this may be any Python
             original = callee.__code__
             if id(original) not in codes:
                 codes[id(original)] = original, self._callee_code(plan, call, callee)
             return _instantiate(codes[id(original)][1], callee)
 
-        def site(callee: Any) -> Any:
+        def resolve_once(callee: Any) -> Any:
             nonlocal last
             if callee is not last[0]:
                 last = callee, resolve(callee)
             return last[1]
 
-        return site
+        return resolve_once
