@@ -76,6 +76,8 @@ def sizes(keyword: str, value: Any) -> list[int]:
         raise TypeError(f"{keyword} is an integer or a tuple of them, not {value!r}") from None
     if not found:
         raise ValueError(f"{keyword} has one to three sizes, not none")
+    if any(abs(size) >= 2**63 for size in found):
+        raise OverflowError(f"{keyword} does not fit in 64 bits")
     return found
 
 

@@ -24,17 +24,20 @@ bool is_plain_constant(nb::handle object) {
 }
 
 Shape to_sizes(std::string_view keyword, nb::handle value) {
-  if (value.is_none()) return {};
-  if (const std::optional<Number> size = to_number(value); size && is_signed(size->scalar)) {
-    return {size->integer};
-  }
-  const auto is_int = [](nb::handle item) { return PyLong_CheckExact(item.ptr()) != 0; };
-  if (PyTuple_CheckExact(value.ptr())) {
-    const auto items = nb::borrow<nb::tuple>(value);
-    bool plain = items.size() != 0;
-    for (const nb::handle item : items) plain = plain && is_int(item);
-    if (plain) return to_shape(items);
-  }
+  Shape sizes;
+  if (value.is_none()) return sizes;
+  const auto add = [&](nb::handle item) {
+    const std::optional<Number> size = to_number(item);
+    if (!size || !is_signed(size->scalar)) return false;
+    sizes.push_back(size->integer);
+    return true;
+  };
+  PyObject* const raw = value.ptr();
+  const bool plain = PyTuple_CheckExact(raw)
+                         ? std::all_of(PySequence_Fast_ITEMS(raw),
+                                       PySequence_Fast_ITEMS(raw) + PyTuple_GET_SIZE(raw), add)
+                         : add(value);
+  if (plain && !sizes.empty()) return sizes;
   return to_shape(call_python("clyth._arguments", "sizes", from_text(keyword), value));
 }
 

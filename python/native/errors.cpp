@@ -20,6 +20,16 @@ std::string message_and_hint(const Diagnostic& diagnostic) {
   return diagnostic.message + (diagnostic.hint.empty() ? "" : "\nhint: " + diagnostic.hint);
 }
 
+/// Python shows the exception's name itself, so this starts with what follows the name.
+nb::object message_of(const KernelError& error) {
+  Diagnostic place = error.diagnostic();
+  std::string message = std::exchange(place.message, "raised here");
+  if (message.starts_with(error.exception())) {
+    message.erase(0, message.find_first_not_of(": ", error.exception().size()));
+  }
+  return without_newline(message + '\n' + place.render());
+}
+
 nb::object located(nb::object error, const Location& location) {
   if (!location.file.empty()) error.attr("filename") = from_text(location.file);
   if (location.line > 0) error.attr("lineno") = location.line;
@@ -36,7 +46,7 @@ nb::object to_python(const std::exception_ptr& thrown) {
   } catch (const ArgumentError& error) {
     return builtin_class(error.exception())(from_text(message_and_hint(error.diagnostic())));
   } catch (const KernelError& error) {
-    const nb::object raised = builtin_class(error.exception())(without_newline(error.what()));
+    const nb::object raised = builtin_class(error.exception())(message_of(error));
     raised.attr("work_item") = from_shape({error.work_item().begin(), error.work_item().end()});
     return located(raised, error.diagnostic().location);
   } catch (const MemoryError& error) {

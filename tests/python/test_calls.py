@@ -130,6 +130,7 @@ WRONG_CALLS = {
     "group": (lambda f, a: f(a, 1, SMALL, local_work_size=2**20), ValueError, "limit"),
     "size": (lambda f, a: f(a, 1, SMALL, global_work_size=2.5), TypeError, "global_work_size"),
     "negative": (lambda f, a: f(a, 1, SMALL, global_work_size=-1), ValueError, "global_work_size"),
+    "vast": (lambda f, a: f(a, 1, SMALL, local_work_size=(2**70,)), OverflowError, "local_work"),
     "event": (lambda f, a: f(a, 1, SMALL, wait_for=["soon"]), TypeError, "an event"),
 }
 
@@ -182,7 +183,7 @@ def test_a_kernel_raises_pythons_exceptions():
 @pytest.mark.parametrize("wait", [lambda event: event.wait(), lambda event: clyth.finish()])
 def test_a_wait_raises_once(wait):
     event = store(clyth.buffer(2, int), 2, 0)
-    with pytest.raises(IndexError, match="index 2"):
+    with pytest.raises(IndexError, match=r"^index 2"):
         wait(event)
     wait(event)
 

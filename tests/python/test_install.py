@@ -58,7 +58,9 @@ def commit_working_tree(root, repository):
 
 def build_wheel(url, folder):
     cache = (Path(clyth.__file__).parents[2] / "CMakeCache.txt").read_text()
-    same = re.findall(r"^(CMAKE_CXX_FLAGS|CLYTH_WERROR):\w+=(.*)", cache, re.MULTILINE)
+    same = re.findall(
+        r"^(CMAKE_CXX_COMPILER|CMAKE_CXX_FLAGS|CLYTH_WERROR):\w+=(.*)", cache, re.MULTILINE
+    )
     build_type = re.search(r"^CMAKE_BUILD_TYPE:\w+=(.*)", cache, re.MULTILINE)[1]
     settings = [f"cmake.build-type={build_type}", "build-dir=build"]
     settings += [f"cmake.define.{name}={value}" for name, value in same]
