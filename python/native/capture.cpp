@@ -1,5 +1,7 @@
 #include "capture.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <span>
 
@@ -89,7 +91,7 @@ class Capture::Names final : public Environment {
     for (const auto& cell : cells()) {
       if (to_text(cell.name) != name) continue;
       if (cell.value != nullptr) return cell.value->constant;
-      return Constant::opaque("'" + std::string(name) + "', which is not assigned yet");
+      return Constant::opaque(fmt::format("'{}', which is not assigned yet", name));
     }
     const Snapshot* value = capture_.take_global(globals_, name);
     return value != nullptr ? value->constant : std::nullopt;
