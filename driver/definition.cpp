@@ -154,6 +154,13 @@ KernelDefinition::State::State(frontend::Value kernel, std::string kernel_name,
     parameters.push_back(
         {&parameter, annotation_of(closure(), parameter), default_of(function, parameter)});
   }
+  const auto is_known = [](const auto& entry) { return is_static(entry.value); };
+  if (!is_static(function) || !std::ranges::all_of(declared.bounds, is_known)) {
+    frontend::fail(
+        closure().span(),
+        "a default, bound or captured value of this kernel cannot be worked out at compile time",
+        "compute it inside the kernel");
+  }
   const auto find = [&](const frontend::Declaration::Entry& entry,
                         bool may_be_size) -> driver::Parameter& {
     if (const auto index = driver::index_of(closure(), entry.name)) return parameters[*index];

@@ -7,7 +7,8 @@
 #include "driver/arguments.hpp"
 #include "driver/manifest.hpp"
 #include "driver/pipeline.hpp"
-#include "frontend/check/context.hpp"
+#include "frontend/check/check.hpp"
+#include "frontend/library/library.hpp"
 #include "ir/dump.hpp"
 
 namespace clyth {
@@ -22,6 +23,12 @@ using State = KernelDefinition::State;
 
 /// Thrown when a bound value needs a parameter that only a launch knows.
 struct NeedsLaunch {};
+
+bool names_array(const Value& value) {
+  return (value.is(Kind::Type) && value.type().shape) || value.is(Kind::Shared) ||
+         value.is(Kind::Outline) ||
+         (value.is_sequence() && std::ranges::any_of(value.items(), names_array));
+}
 
 class Signature {
  public:
@@ -83,8 +90,13 @@ class Signature {
     if (!value && parameter.annotation && !parameter.is_const && !is_shared) {
       value = Value::of(Kind::Type, *parameter.annotation);
     }
+    // A type stands for a run-time value, unless it is the value itself: `dtype=float32`.
+    const bool is_declared = value && value->is(Kind::Type) && !parameter.is_const;
     if (!value) value = parameter.bound ? evaluate(*parameter.bound) : parameter.fallback;
-    if (value) values_[i] = interpret(i, *value);
+    if (value) {
+      values_[i] = is_declared ? run_time_parameter(i, value->type(), ir::Space::Global)
+                               : interpret(i, *value);
+    }
     return values_[i];
   }
 
@@ -110,7 +122,10 @@ class Signature {
                          !std::ranges::equal(*type.shape, *wanted->shape, agree))) {
         contradict(parameter, type.name());
       }
-      type = *wanted;
+      if (!type.shape) type = *wanted;
+      for (std::size_t axis = 0; type.shape && axis < type.shape->size(); ++axis) {
+        if ((*type.shape)[axis] == ir::kDynamic) (*type.shape)[axis] = (*wanted->shape)[axis];
+      }
     }
     if (type.shape) return placeholder(ir::array_type(type.dtype, space, *type.shape), false, i);
     if (type.weak && is_float(type.dtype.scalar)) type.dtype.scalar = kernel_.settings.real;
@@ -125,9 +140,15 @@ class Signature {
       return run_time_parameter(i, std::move(type),
                                 value.is(Kind::Shared) ? ir::Space::Local : ir::Space::Global);
     }
-    // A const parameter can be a type itself: `dtype=float32`.
-    if (value.is(Kind::Type) && !parameter.is_const)
-      return run_time_parameter(i, value.type(), ir::Space::Global);
+    frontend::refuse_missing_type({value, parameter.syntax->span});
+    if (names_array(value)) {
+      if (value.is_sequence()) {
+        frontend::not_yet(parameter.syntax->span, "tuples of arrays as a kernel's arguments",
+                          "give each array its own parameter");
+      }
+      fail(parameter.syntax->span, "an array cannot be a compile-time value",
+           "leave it out of @clyth.const, and give its type as an annotation");
+    }
     if (!parameter.annotation || value.is(Kind::None)) return value;
     if (parameter.annotation->shape || (!value.is_numeric() && !value.is_sequence()))
       contradict(parameter, represent(value));
@@ -214,13 +235,26 @@ std::string inferred_size(const State& kernel, const ir::WorkItemUse& use) {
   return use.dimensions == 1 ? text : "(" + text + ")";
 }
 
+void check_sizes(const Value& value, std::string_view name, ir::Span span) {
+  const auto sizes = value.is_sequence() ? value.items() : std::span(&value, 1);
+  const auto is_size = [](const Value& size) { return size.constant_integer().value_or(-1) >= 0; };
+  if (sizes.size() <= ir::kMostDimensions && std::ranges::all_of(sizes, is_size)) return;
+  fail(span, fmt::format("{} is one to three integers that are not negative, and this is {}", name,
+                         represent(value)));
+}
+
 void describe_launch(State& kernel, Signature& signature, const Checked& checked,
                      KernelEntry& entry) {
   for (std::size_t which = 0; which < kernel.sizes.size(); ++which) {
     std::string text = which == 0 ? inferred_size(kernel, checked.work_items) : "";
     if (std::optional<BoundValue>& bound = kernel.sizes[which]) {
       const std::optional<Value> value = signature.evaluate(*bound);
-      text = value ? represent(*value) : bound->text();
+      if (!value) {
+        text = bound->text();
+      } else if (!value->is(Kind::None)) {
+        check_sizes(*value, kSizeNames[which], bound->span());
+        text = represent(*value);
+      }
     }
     if (text.empty()) continue;
     entry.sizes.emplace_back(kSizeNames[which], std::move(text));

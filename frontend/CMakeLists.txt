@@ -1,4 +1,5 @@
 clyth_add_layer(
+  changes.cpp
   check/arithmetic.cpp
   check/assignment.cpp
   check/attributes.cpp
@@ -16,6 +17,7 @@ clyth_add_layer(
   check/subscripts.cpp
   frontend.cpp
   library/decorators.cpp
+  library/integers.cpp
   library/math.cpp
   library/modules.cpp
   library/native.cpp

@@ -5,15 +5,23 @@
 #include <algorithm>
 
 #include "frontend/check/specializer.hpp"
+#include "frontend/library/library.hpp"
 
 namespace clyth::frontend {
 namespace {
 
+[[noreturn]] void refuse_constant(Span span) {
+  fail(span, "this cannot be worked out at compile time", "compute it inside the kernel");
+}
+
 Value finish_constant(const Context& ctx, Value value, Span span) {
-  if (!ctx.function.body.empty()) {
-    fail(span, "this cannot be worked out at compile time",
-         "compute it inside the kernel, or pass it as an argument");
-  }
+  if (!ctx.function.body.empty()) refuse_constant(span);
+  return value;
+}
+
+/// A built-in that the host lacks stays an expression, which only a kernel's body can use.
+Value for_host(Value value, Span span) {
+  if (!is_static(value)) refuse_constant(span);
   return value;
 }
 
@@ -34,11 +42,11 @@ Value evaluate_constant(const ast::Expr& node, std::shared_ptr<const ast::Tree> 
 }
 
 Value evaluate_text(std::string_view text, std::string origin, std::shared_ptr<Namespace> names) {
-  auto tree = ast::parse_expression(ast::decode_source(std::move(origin), std::string(text)));
+  const auto tree = ast::parse_expression(ast::decode_source(std::move(origin), std::string(text)));
   if (!tree->errors.empty()) throw CompileError(tree->errors);
   const ast::Expr& node = *tree->body.front()->to<ast::ExprStmt>().value;
   Namespace& visible = *names;
-  return evaluate_constant(node, std::move(tree), visible, std::move(names));
+  return for_host(evaluate_constant(node, tree, visible, std::move(names)), node.span);
 }
 
 Value call_constant(const Value& function, const std::vector<Value>& arguments, Span span) {
@@ -47,7 +55,7 @@ Value call_constant(const Value& function, const std::vector<Value>& arguments, 
   ctx.span = span;
   Arguments given{.span = span};
   for (const Value& argument : arguments) given.positional.push_back({argument, span});
-  return finish_constant(ctx, call(ctx, {function, span}, given), span);
+  return for_host(finish_constant(ctx, call(ctx, {function, span}, given), span), span);
 }
 
 std::optional<TypeSpec> annotation_of(const Closure& function, const ast::Parameter& parameter) {
@@ -69,6 +77,7 @@ std::optional<TypeSpec> annotation_of(const Closure& function, const ast::Parame
         [&] { value = evaluate_text(text, "<annotation>", function.globals); });
   }
   if (value.is(Kind::Type)) return value.type();
+  refuse_missing_type({value, parameter.span});
   return std::nullopt;  // `np.ndarray` or `Callable` says nothing that the compiler can use
 }
 

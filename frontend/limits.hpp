@@ -7,6 +7,10 @@ namespace clyth::frontend {
 
 /// Items in a compile-time tuple or list.
 inline constexpr std::size_t kMostItems = 1 << 16;
+/// Items in one value, those of its inner tuples and lists included.
+inline constexpr std::size_t kMostNestedItems = 1 << 20;
+/// Tuples, lists and closures inside one another.
+inline constexpr int kMostValueDepth = 256;
 /// Iterations of one unrolled loop.
 inline constexpr std::size_t kMostUnrolled = 1 << 12;
 /// Expressions and statements evaluated for one kernel, or for one module-level name.

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "frontend/changes.hpp"
 #include "frontend/check/specializer.hpp"
 #include "frontend/library/library.hpp"
 
@@ -15,12 +16,6 @@ namespace {
 
 constexpr std::uint32_t kEndOfFile = std::numeric_limits<std::uint32_t>::max();
 
-bool is_main_guard(const ast::Stmt& stmt) {
-  const auto* branch = stmt.as<ast::If>();
-  const auto* test = branch != nullptr ? branch->test->as<ast::Compare>() : nullptr;
-  return test != nullptr && test->left->span.text() == "__name__";
-}
-
 bool is_name(const ast::Expr& expr, std::string_view name) {
   return expr.kind == ast::Kind::Name && expr.to<ast::Name>().id == name;
 }
@@ -28,54 +23,17 @@ bool is_name(const ast::Expr& expr, std::string_view name) {
 /// The first part of a dotted name.
 std::string_view head_of(std::string_view dotted) { return dotted.substr(0, dotted.find('.')); }
 
-const ast::Expr& root_of(const ast::Expr& expr) {
-  if (const auto* member = expr.as<ast::Attribute>()) return root_of(*member->value);
-  if (const auto* item = expr.as<ast::Subscript>()) return root_of(*item->value);
-  return expr;
+bool holds_iterator(const Value& value) {
+  return value.is(Kind::Iterator) || std::ranges::any_of(value.items(), holds_iterator);
 }
 
-bool holds_list(const Value& value) {
-  return value.is(Kind::List) || std::ranges::any_of(value.items(), holds_list);
-}
-
-/// Whether this node may change the global `name`, or what it holds, other than by a plain binding.
-bool changes(const ast::Node& node, std::string_view name, bool is_mutable) {
-  if (const auto* global = node.as<ast::Global>())
-    return std::ranges::count(global->names, name) > 0;
-  if (!is_mutable) return false;
-  const auto is_part = [&](const ast::Expr* target) {
-    return target->kind != ast::Kind::Name && is_name(root_of(*target), name);
-  };
-  if (const auto* assign = node.as<ast::Assign>()) {
-    return std::ranges::any_of(assign->targets, [&](const ast::Expr* target) {
-      const auto* tuple = target->as<ast::Tuple>();
-      return tuple != nullptr ? std::ranges::any_of(tuple->elements, is_part) : is_part(target);
-    });
-  }
-  if (const auto* update = node.as<ast::AugAssign>()) return is_part(update->target);
-  if (const auto* removal = node.as<ast::Delete>()) {
-    return std::ranges::any_of(removal->targets, is_part);
-  }
-  const auto* call = node.as<ast::Call>();
-  return call != nullptr && is_part(call->func);
-}
-
-const ast::Node* find_change(const ast::Node& node, std::string_view name, bool is_mutable) {
-  if (changes(node, name, is_mutable)) return &node;
-  const ast::Node* found = nullptr;
-  if (!is_mutable && node.kind < ast::Kind::FunctionDef) return found;
-  ast::for_each_child(node, [&](const ast::Node& child) {
-    if (found == nullptr) found = find_change(child, name, is_mutable);
+/// Whether `from module import *` binds a name, given that the module has it.
+bool is_exported(Namespace& module, std::string_view name) {
+  const std::optional<Value> listed = module.find("__all__");
+  if (!listed) return !name.starts_with('_');
+  return std::ranges::any_of(listed->items(), [&](const Value& item) {
+    return item.is(Kind::String) && item.text() == name;
   });
-  return found;
-}
-
-/// A top-level call, made for its effect, that gets the list: `random.shuffle(ORDER)`.
-bool hands_over(const ast::Stmt& stmt, std::string_view name) {
-  const auto* statement = stmt.as<ast::ExprStmt>();
-  const auto* call = statement != nullptr ? statement->value->as<ast::Call>() : nullptr;
-  return call != nullptr && !is_name(*call->func, "print") &&
-         std::ranges::any_of(call->args, [&](const ast::Expr* e) { return is_name(*e, name); });
 }
 
 /// The part of `value` that goes to `name` when it is assigned to `target`.
@@ -98,32 +56,13 @@ std::optional<Value> destructure(const ast::Expr& target, const Operand& value,
 
 }  // namespace
 
-/// The module as a top-level statement sees it.
-class FileModule::View final : public Namespace {
- public:
-  View(FileModule& module, std::uint32_t position) : module_(module), position_(position) {}
-  std::optional<Value> find(std::string_view name) override {
-    return module_.find_before(name, position_);
-  }
-  std::vector<std::string> names() override { return module_.names(); }
-  [[nodiscard]] std::string name() const override { return module_.name(); }
-  std::string explain_missing(std::string_view name) override {
-    const bool is_later = module_.definitions_.contains(name);
-    const std::string reason = module_.explain_missing(name);
-    return reason.empty() && is_later ? "it is defined further down the file" : reason;
-  }
-
- private:
-  FileModule& module_;
-  std::uint32_t position_;
-};
-
 FileModule::FileModule(Project& project, std::string name, std::string folder,
                        std::shared_ptr<const ir::SourceFile> source)
     : project_(project),
       name_(std::move(name)),
       folder_(std::move(folder)),
-      tree_(ast::parse_module(std::move(source))) {
+      tree_(ast::parse_module(std::move(source))),
+      position_(kEndOfFile) {
   if (!tree_->errors.empty()) throw CompileError(tree_->errors);
   std::vector<std::pair<const ast::Stmt*, bool>> blocks;
   index(tree_->body, blocks);
@@ -191,15 +130,14 @@ std::optional<Value> FileModule::find_before(std::string_view name, std::uint32_
   for (auto star = star_imports_.rbegin(); star != star_imports_.rend(); ++star) {
     const Span span = star->stmt->span;
     if (last != nullptr && span.begin < last->stmt->span.begin) break;
-    if (span.end > position || name.starts_with('_') || star->busy || !runs(*star, name)) continue;
+    if (span.end > position || name.starts_with("__") || star->busy || !runs(*star, name)) continue;
     const Override busy(star->busy, true);
     const auto& from = star->stmt->to<ast::ImportFrom>();
     const Value module = import_module(from.module, from.level, span);
     if (!module.is(Kind::Module)) continue;
-    // NumPy answers to any name, so only what it is known to have can come from a star.
-    if (provided_module(from.module) && std::ranges::count(module.names().names(), name) == 0) {
+    const bool is_provided = from.level == 0 && provided_module(from.module);
+    if (is_provided ? !is_star_export(from.module, name) : !is_exported(module.names(), name))
       continue;
-    }
     if (std::optional<Value> value = module.names().find(name)) return value;
   }
   if (last != nullptr) {
@@ -217,7 +155,8 @@ std::optional<Value> FileModule::find_before(std::string_view name, std::uint32_
 }
 
 std::optional<Value> FileModule::find(std::string_view name) {
-  return find_before(name, kEndOfFile);
+  const std::lock_guard lock(project_.mutex);
+  return find_before(name, position_);
 }
 
 Value FileModule::value_of(Definition& definition, std::string_view name) {
@@ -227,17 +166,19 @@ Value FileModule::value_of(Definition& definition, std::string_view name) {
   }
   const Override busy(definition.busy, true);
   Value value = compute(*definition.stmt, name);
+  if (holds_iterator(value)) {
+    not_yet(definition.stmt->span, "iterators that are stored or passed on",
+            "wrap it in tuple(...)");
+  }
   check_unchanged(name, value);
   return *(definition.value = std::move(value));
 }
 
 void FileModule::check_unchanged(std::string_view name, const Value& value) {
-  const bool is_mutable = holds_list(value);
-  if (!is_mutable && tree_->source->text().find("global ") == std::string_view::npos) return;
-  for (const ast::Stmt* stmt : tree_->body) {
-    if (is_main_guard(*stmt)) continue;
-    const ast::Node* change =
-        is_mutable && hands_over(*stmt, name) ? stmt : find_change(*stmt, name, is_mutable);
+  for (const std::unique_ptr<FileModule>& module : project_.modules()) {
+    const ast::Node* change = module.get() == this
+                                  ? find_change(*tree_, name, value)
+                                  : find_change_by_importer(module->tree(), name, value);
     if (change == nullptr) continue;
     fail(change->span, fmt::format("this may change '{}', and the file is not run", name),
          "give it its final value in one assignment, or pass it to the kernel");
@@ -245,15 +186,14 @@ void FileModule::check_unchanged(std::string_view name, const Value& value) {
 }
 
 Value FileModule::evaluate_at(const ast::Expr& expr, const ast::Stmt& stmt) {
-  View view(*this, stmt.span.begin);
-  return evaluate_constant(expr, tree_, view, borrowed());
+  const Override position(position_, stmt.span.begin);
+  return evaluate_constant(expr, tree_, *this, borrowed());
 }
 
 Value FileModule::compute_function(const ast::FunctionDef& def) {
+  const Override position(position_, def.span.begin);
   Specializer specializer({}, true);
   Context ctx(specializer, tree_, borrowed());
-  View view(*this, def.span.begin);
-  ctx.visible = &view;
   return define_decorated(ctx, def);
 }
 
@@ -336,7 +276,11 @@ std::string FileModule::explain_missing(std::string_view name) {
   const auto all = definitions_.find(name);
   if (all == definitions_.end()) return {};
   const auto& blocks = all->second.back().blocks;
-  if (blocks.empty() || !is_main_guard(*blocks[0].first)) return {};
+  if (blocks.empty() || !is_main_guard(*blocks[0].first)) {
+    const std::lock_guard lock(project_.mutex);
+    return all->second.back().stmt->span.end > position_ ? "it is defined further down the file"
+                                                         : "";
+  }
   return R"(it is defined only under 'if __name__ == "__main__"'; move it out, or pass it in)";
 }
 
@@ -364,6 +308,23 @@ bool FileModule::makes_kernel(const ast::Expr& decorator, const ast::Stmt& stmt)
          (value->text() == "clyth.kernel" || value->text() == "clyth.task");
 }
 
+/// `scale = make_scale(float32)`, where a function of this file returns a kernel.
+bool FileModule::is_made_by_factory(const ast::Stmt& stmt, std::string_view name) {
+  const auto* assign = stmt.as<ast::Assign>();
+  const auto* call = assign != nullptr ? assign->value->as<ast::Call>() : nullptr;
+  const auto callee =
+      call != nullptr ? definitions_.find(call->func->span.text()) : definitions_.end();
+  if (callee == definitions_.end()) return false;
+  const std::string_view text = callee->second.back().stmt->span.text();
+  if (text.find("kernel") == std::string_view::npos && text.find("task") == std::string_view::npos)
+    return false;
+  try {
+    return find(name).has_value();
+  } catch (const CompileError&) {
+    return false;  // host code that makes a kernel and launches it
+  }
+}
+
 std::vector<std::string> FileModule::kernel_names() {
   const std::lock_guard lock(project_.mutex);
   std::vector<std::string> kernels;
@@ -375,7 +336,8 @@ std::vector<std::string> FileModule::kernel_names() {
         return std::ranges::any_of(def->decorators, makes);
       }
       const auto* assign = stmt.as<ast::Assign>();
-      return assign != nullptr && assign->value->kind == ast::Kind::Call && makes(assign->value);
+      return assign != nullptr && assign->value->kind == ast::Kind::Call &&
+             (makes(assign->value) || is_made_by_factory(stmt, name));
     };
     if (std::ranges::none_of(definitions_[name], is_kernel)) continue;
     const std::optional<Value> value = find(name);

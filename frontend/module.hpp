@@ -20,7 +20,8 @@ class FileModule final : public Namespace {
   FileModule(Project& project, std::string name, std::string folder,
              std::shared_ptr<const ir::SourceFile> source);
 
-  /// The value that a name has once the whole file has run.
+  /// The value that a name has once the whole file has run or, for the functions that a top-level
+  /// statement calls, when that statement runs.
   std::optional<Value> find(std::string_view name) override;
   std::vector<std::string> names() override;
   [[nodiscard]] std::string name() const override { return name_; }
@@ -43,7 +44,6 @@ class FileModule final : public Namespace {
     std::optional<Value> value;
     bool busy = false;
   };
-  class View;
 
   void index(ast::Body body, std::vector<std::pair<const ast::Stmt*, bool>>& blocks);
   std::optional<Value> find_before(std::string_view name, std::uint32_t position);
@@ -56,6 +56,7 @@ class FileModule final : public Namespace {
   Value import_name(const ast::ImportFrom& stmt, const ast::Alias& alias);
   void check_unchanged(std::string_view name, const Value& value);
   bool makes_kernel(const ast::Expr& decorator, const ast::Stmt& stmt);
+  bool is_made_by_factory(const ast::Stmt& stmt, std::string_view name);
 
   Project& project_;
   std::string name_;
@@ -64,6 +65,8 @@ class FileModule final : public Namespace {
   std::unordered_map<std::string_view, std::vector<Definition>> definitions_;
   std::vector<std::string_view> order_;
   std::vector<Definition> star_imports_;
+  /// The start of the top-level statement that is being evaluated, or else the end of the file.
+  std::uint32_t position_;
 };
 
 /// A file and the sibling modules that it imports.
@@ -78,6 +81,7 @@ class Project {
   /// Where absolute imports start. Empty when there is no such place.
   [[nodiscard]] const std::string& root() const { return root_; }
   [[nodiscard]] std::vector<std::string> files();
+  [[nodiscard]] std::span<const std::unique_ptr<FileModule>> modules() const { return modules_; }
 
   /// Guards the modules, which fill their caches when they are read.
   std::recursive_mutex mutex;

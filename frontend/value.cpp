@@ -92,6 +92,14 @@ Value Value::module(std::shared_ptr<Namespace> names) {
 Value Value::with_items(std::vector<Value> items) const {
   Value result = *this;
   result.children = nullptr;
+  std::uint64_t total = items.size();
+  int deepest = 0;
+  for (const Value& item : items) {
+    total += item.weight;
+    deepest = std::max(deepest, item.depth + 1);
+  }
+  result.weight = static_cast<std::uint32_t>(std::min<std::uint64_t>(total, UINT32_MAX));
+  result.depth = static_cast<std::uint16_t>(std::min(deepest, UINT16_MAX));
   if (!items.empty())
     result.children = std::make_shared<const std::vector<Value>>(std::move(items));
   return result;
@@ -191,7 +199,8 @@ bool same_head(const Value& a, const Value& b) {
     case Kind::Function:
       return a.closure().node == b.closure().node &&
              a.closure().globals->identity() == b.closure().globals->identity() &&
-             a.closure().open == b.closure().open && a.closure().captured == b.closure().captured;
+             a.closure().open == b.closure().open && a.closure().captured == b.closure().captured &&
+             a.closure().borrowed == b.closure().borrowed;
     case Kind::Module: return a.names().identity() == b.names().identity();
     default: return a.payload == b.payload;
   }

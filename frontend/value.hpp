@@ -31,6 +31,7 @@ struct TypeSpec {
   DType dtype;
   bool weak = false;
   std::optional<std::vector<std::int64_t>> shape;
+  bool is_dtype = false;  ///< An array's `.dtype`, which equals its class without being it.
 
   [[nodiscard]] std::string name() const;
   bool operator==(const TypeSpec&) const = default;
@@ -62,7 +63,9 @@ struct Value {
   };
 
   Kind kind = Kind::None;
-  bool weak = false;  ///< A Number that is Python's own bool, int or float.
+  bool weak = false;         ///< A Number that is Python's own bool, int or float.
+  std::uint16_t depth = 0;   ///< Levels of children.
+  std::uint32_t weight = 0;  ///< Children at all levels. Shared ones count each time.
   ExprPtr expr;
   std::shared_ptr<const std::vector<Value>> children;
   std::variant<std::monostate, Int128, std::shared_ptr<const std::string>,
@@ -145,6 +148,9 @@ struct Closure {
   std::vector<ast::Identifier> captured;
   /// Still inside the function that defines it, whose variables it has yet to capture.
   bool open = false;
+  /// The captured variables whose functions are still running, and may yet assign to them, each
+  /// with that function's depth among the calls.
+  std::vector<std::pair<ast::Identifier, int>> borrowed;
   /// From a live host. Otherwise the source's are evaluated.
   std::optional<std::vector<std::pair<std::string, Value>>> annotations;
   Declaration declaration;

@@ -91,14 +91,7 @@ Value fold_integers(Context& ctx, Operator op, Int128 a, Int128 b, Span span) {
   if (op == Operator::Div || op == Operator::FloorDiv || op == Operator::Mod) {
     require_nonzero(ctx, sign, op, span);
   }
-  if (op == Operator::Div) {
-    if (!ctx.in_index || a % b != 0) {
-      return Value::number(Number::python_float(ir::true_divide(a, b)));
-    }
-    warn(ctx, span, "'/' gives a float in Python 3, which cannot be an index",
-         "use // to divide integers");
-    op = Operator::FloorDiv;
-  }
+  if (op == Operator::Div) return Value::number(Number::python_float(ir::true_divide(a, b)));
   Int128 result = 0;
   // The most negative value is left out too, so that negation is always safe.
   if (!fold_exactly(op, a, b, result) || result == Int128{1} << 127) {
@@ -140,14 +133,15 @@ Value other_operation(Context& ctx, Operator op, const Operand& a, const Operand
   if (either(Kind::Array)) {
     not_yet(span, "operations on whole arrays", "index the array, and loop over its elements");
   }
-  if (a.value.is_sequence() || b.value.is_sequence()) {
+  if (!either(Kind::String) && (a.value.is_sequence() || b.value.is_sequence())) {
     return sequence_operation(ctx, op, a, b, span);
   }
   if (op == Operator::Add && a.value.is(Kind::String) && b.value.is(Kind::String) &&
       a.value.text().size() + b.value.text().size() <= kMostItems) {
     return Value::of(Kind::String, a.value.text() + b.value.text());
   }
-  refuse_operands(op, a, b, span);
+  const bool formats = op == Operator::Mod && a.value.is(Kind::String);
+  refuse_operands(op, a, b, span, formats ? "use an f-string" : "");
 }
 
 ExprPtr repeated_product(Context& ctx, const ExprPtr& base, Int128 exponent) {
@@ -269,6 +263,11 @@ Value binary_operation(Context& ctx, Operator op, const Operand& left, const Ope
 
   const std::optional<Int128> a = left.value.constant_integer();
   const std::optional<Int128> b = right.value.constant_integer();
+  if (op == Operator::Div && ctx.in_index && a && b && *b != 0 && *a % *b == 0) {
+    warn(ctx, span, "'/' gives a float in Python 3, which cannot be an index",
+         "use // to divide integers");
+    return Value::integer(*a / *b);
+  }
   if (type.weak && scalar == Scalar::Int64) {
     if (op == Operator::Pow && b.value_or(0) < 0) {
       scalar = ctx.real();
@@ -279,7 +278,10 @@ Value binary_operation(Context& ctx, Operator op, const Operand& left, const Ope
     }
   }
   if (op == Operator::Div && !is_float(scalar)) scalar = ctx.real();
-  if (is_float(scalar) && (is_bitwise(op) || is_shift(op))) refuse_operands(op, left, right, span);
+  if (is_float(scalar) && (is_bitwise(op) || is_shift(op))) {
+    refuse_operands(op, left, right, span,
+                    op == Operator::BitXor ? "use ** for a power" : "convert it with int(...)");
+  }
   if (scalar == Scalar::Float64 && !type.weak) warn_of_double(ctx, left, right, span);
   if (type.weak && is_float(scalar) && is_static(left.value) && is_static(right.value)) {
     scalar = Scalar::Float64;

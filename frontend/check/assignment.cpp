@@ -68,7 +68,8 @@ void index_lanes(Context& ctx, Place& place, const Operand& index) {
     fail(span, "this vector is a value that cannot be changed in place",
          "assign it to a variable of this function first");
   }
-  fail(span, fmt::format("cannot assign to a part of {}", describe(base.value)));
+  fail(span, fmt::format("cannot assign to a part of {}", describe(base.value)),
+       base.value.is(Kind::Tuple) ? "build a new tuple, or use clrt.private_array(n, dtype)" : "");
 }
 
 /// `is_target` is false for the expressions that lead up to the target, which are only read.

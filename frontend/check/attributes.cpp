@@ -7,7 +7,17 @@
 namespace clyth::frontend {
 namespace {
 
-Value type_value(DType dtype) { return Value::of(Kind::Type, TypeSpec{dtype}); }
+Value class_of(DType dtype) { return Value::of(Kind::Type, TypeSpec{dtype}); }
+
+Value dtype_of(DType dtype) {
+  return Value::of(Kind::Type, TypeSpec{.dtype = dtype, .is_dtype = true});
+}
+
+std::string_view scalar_hint(ast::Identifier name) {
+  if (name == "astype") return "call the type instead: float32(x)";
+  if (name == "item") return "use int(x) or float(x)";
+  return name == "value" || name == "real" ? "use the number itself" : "";
+}
 
 std::optional<Value> array_attribute(const Value& array, ast::Identifier name) {
   std::vector<Value> shape;
@@ -23,7 +33,8 @@ std::optional<Value> array_attribute(const Value& array, ast::Identifier name) {
   const DType dtype = array.is(Kind::Array) ? array.expr->type->dtype : array.type().dtype;
   if (name == "shape") return Value::of(Kind::Tuple, std::move(shape));
   if (name == "ndim") return Value::integer(Int128{std::ssize(shape)});
-  if (name == "dtype" || name == "ctype") return type_value(dtype);
+  if (name == "dtype") return dtype_of(dtype);
+  if (name == "ctype") return class_of(dtype);
   if (name == "itemsize") return Value::integer(Int128{dtype.size()});
   if (name == "flat" && array.is(Kind::Array)) return Value::of(Kind::Flat, std::vector{array});
   if (name != "size") return std::nullopt;
@@ -108,14 +119,14 @@ Value attribute(Context& ctx, const Operand& base, ast::Identifier name, Span sp
     refuse_array_attribute(name, span);
   }
   if (value.is(Kind::Number) && !value.weak && name == "dtype") {
-    return type_value(value.expr->type->dtype);
+    return dtype_of(value.expr->type->dtype);
   }
   if (value.is_vector()) {
     return Value::number(ir::swizzle(value.expr, swizzle_lanes(*value.expr->type, name, span)),
                          false);
   }
   if (value.is(Kind::Type) && !value.type().shape) {
-    if (name == "type") return value;
+    if (name == "type") return class_of(value.type().dtype);
     if (name == "itemsize") return Value::integer(Int128{value.type().dtype.size()});
   }
   if (value.is(Kind::Range)) {
@@ -127,7 +138,7 @@ Value attribute(Context& ctx, const Operand& base, ast::Identifier name, Span sp
     outside_subset(span, "lists that grow", "use a comprehension, or a private array and a count");
   }
   fail(span, fmt::format("{} has no attribute '{}' in kernels", describe(value), name),
-       value.is_scalar() && name == "astype" ? "call the type instead: float32(x)" : "");
+       std::string(value.is_scalar() ? scalar_hint(name) : ""));
 }
 
 }  // namespace clyth::frontend

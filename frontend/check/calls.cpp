@@ -25,7 +25,7 @@ bool drains(const Value& callee) {
 }
 
 Value call_function(Context& ctx, const Value& open, const Arguments& arguments) {
-  const Value function = close_over(ctx, open, arguments.span);
+  const Value function = lend(ctx, open, arguments.span);
   const Closure& closure = function.closure();
   if (closure.declaration.kernel) {
     fail_in_call(closure, arguments.span,
@@ -35,10 +35,10 @@ Value call_function(Context& ctx, const Value& open, const Arguments& arguments)
   std::vector<Value> given;
   std::vector<std::string_view> keywords;
   for (const Operand& argument : arguments.positional) {
-    given.push_back(close_over(ctx, argument.value, argument.span));
+    given.push_back(lend(ctx, argument.value, argument.span));
   }
   for (const auto& [name, argument] : arguments.keywords) {
-    given.push_back(close_over(ctx, argument.value, argument.span));
+    given.push_back(lend(ctx, argument.value, argument.span));
     keywords.emplace_back(name);
   }
   for (const ast::Parameter& parameter : closure.parameters()) {
@@ -69,7 +69,7 @@ Value call_function(Context& ctx, const Value& open, const Arguments& arguments)
                    {});
     }
   }
-  return ctx.specializer.call(ctx, function, values, arguments.span);
+  return take_back(ctx, ctx.specializer.call(ctx, function, values, arguments.span));
 }
 
 }  // namespace
@@ -88,7 +88,8 @@ Value evaluate_call(Context& ctx, const ast::Call& node) {
   const Override in_index(ctx.in_index, false);
   Arguments arguments{.span = node.span};
   const auto* generator = node.args.empty() ? nullptr : node.args[0]->as<ast::GeneratorExp>();
-  if (generator != nullptr && (drains(callee.value) || ctx.evaluating())) {
+  const bool is_used_once = ctx.evaluating() && callee.value.is(Kind::Native);
+  if (generator != nullptr && (drains(callee.value) || is_used_once)) {
     arguments.positional = evaluate_all(ctx, node.args.subspan(1));
     arguments.positional.insert(
         arguments.positional.begin(),
@@ -119,7 +120,7 @@ Value call(Context& ctx, const Operand& callee, const Arguments& arguments) {
       return construct(ctx, callee.value.type(), arguments.positional, arguments.span);
     default:
       fail(callee.span, fmt::format("{} cannot be called", describe(callee.value)),
-           callee.value.is(Kind::Array) ? "index an array with [...]" : "");
+           callee.value.is(Kind::Array) || callee.value.is_sequence() ? "index it with [...]" : "");
   }
 }
 

@@ -45,8 +45,12 @@ ir::VarId bound_flag(Context& ctx, int local);
 void assign_variable(Context& ctx, ir::VarId target, ExprPtr value);
 Value define_function(Context& ctx, const ast::Node& node);
 Value define_decorated(Context& ctx, const ast::FunctionDef& node);
-/// Makes the functions in a value capture their variables, so that it can leave this function.
+/// Makes the functions in a value capture their variables for good, so that it can be returned.
 Value close_over(Context& ctx, const Value& value, Span span);
+/// The same for the length of a call, during which this function's variables cannot change.
+Value lend(Context& ctx, const Value& value, Span span);
+/// Makes the functions in a call's result see this function's variables again.
+Value take_back(const Context& ctx, const Value& result);
 
 // conversions.cpp
 ir::ScalarType scalar_type(const Context& ctx, const Value& number);

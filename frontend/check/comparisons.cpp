@@ -102,6 +102,16 @@ Value compare_numbers(Context& ctx, Op op, const Operand& left, const Operand& r
   return Value::number(result, type.weak);
 }
 
+/// `float` equals the dtype float64 but not the class, and a host's dtype arrives as its class.
+ExprPtr are_equal_types(const TypeSpec& a, const TypeSpec& b, Span span) {
+  const bool agree = a.dtype == b.dtype && a.shape == b.shape;
+  if (agree && a.weak != b.weak && !a.is_dtype && !b.is_dtype) {
+    fail(span, fmt::format("{} and {} are different classes with one dtype", a.name(), b.name()),
+         "compare classes with 'is'");
+  }
+  return ir::boolean(agree);
+}
+
 ExprPtr are_equal(Context& ctx, const Operand& left, const Operand& right, Span span) {
   const Value& a = left.value;
   const Value& b = right.value;
@@ -119,9 +129,7 @@ ExprPtr are_equal(Context& ctx, const Operand& left, const Operand& right, Span 
       fail(span, fmt::format("cannot compare {} with {}", describe(a), describe(b)));
     }
   }
-  if (a.is(Kind::Type) && b.is(Kind::Type)) {
-    return ir::boolean(a.type().dtype == b.type().dtype && a.type().shape == b.type().shape);
-  }
+  if (a.is(Kind::Type) && b.is(Kind::Type)) return are_equal_types(a.type(), b.type(), span);
   if (!a.is_sequence() || !same_head(a, b)) return ir::boolean(identical(a, b));
   ExprPtr all = ir::boolean(true);
   for (std::size_t i = 0; i < a.items().size(); ++i) {
@@ -184,7 +192,12 @@ ExprPtr are_same_object(const Operand& left, const Operand& right, Span span) {
     }
     fail(span, "'is' between numbers depends on how they are stored", "use ==");
   }
-  if (a.kind == b.kind && (a.is(Kind::Array) || a.is_sequence() || a.is(Kind::Opaque))) {
+  check_usable(left);
+  check_usable(right);
+  if (a.is(Kind::Type) && b.is(Kind::Type) && a.type().is_dtype != b.type().is_dtype) {
+    fail(span, "a dtype is never the same object as a class", "use ==");
+  }
+  if (a.kind == b.kind && (a.is(Kind::Array) || a.is_sequence())) {
     fail(span, fmt::format("a kernel cannot tell whether {} is another", describe(a)));
   }
   return ir::boolean(identical(a, b));

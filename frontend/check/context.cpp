@@ -73,6 +73,9 @@ void with_note(ir::Callback<Note()> note, ir::Callback<void()> work) {
   try {
     work();
   } catch (const CompileError& error) {
+    // Each note copies those before it, and nobody reads hundreds.
+    constexpr std::size_t kMostNotes = 32;
+    if (error.diagnostics().back().notes.size() >= kMostNotes) throw;
     std::vector<Diagnostic> diagnostics = error.diagnostics();
     std::vector<Note>& notes = diagnostics.back().notes;
     Note added = note();

@@ -66,7 +66,7 @@ ExprPtr build_vector(Context& ctx, const ir::Type* type, const std::vector<Opera
   }
   if (count != type->lanes() && count != 1) {
     fail(span,
-         fmt::format("a {} has {} lanes, and this gives {}", type->name(), type->lanes(), count));
+         fmt::format("{} has {} lanes, and this gives {}", type->name(), type->lanes(), count));
   }
   return ir::vector(type, std::move(lanes));
 }
@@ -120,10 +120,18 @@ const ir::Type* held_type(const Context& ctx, const Value& number) {
 void check_number(const Operand& operand, std::string_view user) {
   if (operand.value.is_numeric()) return;
   check_usable(operand);
-  const bool is_array = operand.value.is(Kind::Array);
+  const bool is_call = operand.span.text().ends_with(')');
+  std::string hint;
+  if (operand.value.is(Kind::Array)) {
+    hint = "index it; operations on whole arrays are not supported yet";
+  } else if (operand.value.is(Kind::None) && is_call) {
+    hint = "does the function lack a 'return'?";
+  } else if (operand.value.is(Kind::Function)) {
+    hint = "call it";
+  }
   fail(operand.span,
        fmt::format("{} needs a number, and this is {}", user, describe(operand.value)),
-       is_array ? "index it; operations on whole arrays are not supported yet" : "");
+       std::move(hint));
 }
 
 ExprPtr cast(Context& ctx, const Operand& operand, const ir::Type* type, Cast mode) {
@@ -171,8 +179,8 @@ ExprPtr truth(Context& ctx, const Operand& operand) {
   const Value& value = operand.value;
   check_usable(operand);
   if (value.is_vector()) {
-    fail(operand.span, fmt::format("the truth of a {} is ambiguous", describe(value)),
-         "compare it, and use clrt.any(...) or clrt.all(...)");
+    fail(operand.span, fmt::format("the truth of this {} is ambiguous", describe(value)),
+         "use clrt.any(...) or clrt.all(...) of a comparison");
   }
   switch (value.kind) {
     case Kind::None: return ir::boolean(false);

@@ -43,8 +43,11 @@ Value as_bool(ExprPtr test) { return Value::number(std::move(test), true); }
 /// `a and b and ...` for its truth.
 ExprPtr logical_condition(Context& ctx, const ast::BoolOp& node) {
   ExprPtr result = condition(ctx, *node.values[0]);
-  for (const ast::Expr* next : node.values.subspan(1)) {
-    const auto rest = [&] { return as_bool(condition(ctx, *next)); };
+  for (std::size_t i = 1; i < node.values.size(); ++i) {
+    // The parser does not bound this chain, and later passes recurse down it.
+    constexpr std::size_t kLongestChain = 64;
+    if (i % kLongestChain == 0) result = keep(ctx, result, "so_far");
+    const auto rest = [&] { return as_bool(condition(ctx, *node.values[i])); };
     const auto decided = [&] { return Value::boolean(!node.is_and); };
     result = node.is_and ? choose(ctx, result, rest, decided, node.span).expr
                          : choose(ctx, result, decided, rest, node.span).expr;
@@ -95,10 +98,12 @@ void bind_comprehension_target(Context& ctx, const ast::Expr& target, const Oper
     ctx.comprehension.emplace_back(name->id, keep(ctx, value.value, std::string(name->id)));
   } else if (const auto* starred = target.as<ast::Starred>()) {
     bind_comprehension_target(ctx, *starred->value, value);
-  } else if (const auto* tuple = target.as<ast::Tuple>()) {
-    const std::vector<Value> items = unpack(ctx, tuple->elements, value);
+  } else if (target.kind == ast::Kind::Tuple || target.kind == ast::Kind::List) {
+    const auto* tuple = target.as<ast::Tuple>();
+    const ast::Exprs targets = tuple != nullptr ? tuple->elements : target.to<ast::List>().elements;
+    const std::vector<Value> items = unpack(ctx, targets, value);
     for (std::size_t i = 0; i < items.size(); ++i) {
-      bind_comprehension_target(ctx, *tuple->elements[i], {items[i], value.span});
+      bind_comprehension_target(ctx, *targets[i], {items[i], value.span});
     }
   } else {
     fail(target.span, "a comprehension's target must be a name or a tuple of names");
@@ -201,11 +206,8 @@ Value comparison(Context& ctx, const ast::Compare& node) {
   return comparison_chain(ctx, node, operand(ctx, *node.left), 0);
 }
 
-}  // namespace
-
-Value evaluate(Context& ctx, const ast::Expr& node) {
+Value evaluate_by_kind(Context& ctx, const ast::Expr& node) {
   using K = ast::Kind;
-  const Step step(ctx, node.span);
   switch (node.kind) {
     case K::Name: return read_name(ctx, node.to<ast::Name>().id, node.span);
     case K::Integer: return integer_literal(node.to<ast::Integer>());
@@ -236,6 +238,26 @@ Value evaluate(Context& ctx, const ast::Expr& node) {
     default: break;
   }
   refuse_expression(node);
+}
+
+/// Values share their children, so `t = (t, t)` doubles one in a single step.
+void check_size(const Value& value, Span span) {
+  if (value.weight > kMostNestedItems) {
+    fail(span, fmt::format("a value can hold at most {} items in all", kMostNestedItems),
+         "pass an array to the kernel");
+  }
+  if (value.depth > kMostValueDepth) {
+    fail(span, fmt::format("tuples, lists and closures can nest at most {} deep", kMostValueDepth));
+  }
+}
+
+}  // namespace
+
+Value evaluate(Context& ctx, const ast::Expr& node) {
+  const Step step(ctx, node.span);
+  Value value = evaluate_by_kind(ctx, node);
+  check_size(value, node.span);
+  return value;
 }
 
 ExprPtr condition(Context& ctx, const ast::Expr& node) {
@@ -275,7 +297,10 @@ void check_usable(const Operand& operand) {
   if (!operand.value.is(Kind::Opaque)) return;
   const std::string& what = operand.value.text();
   if (what.starts_with("class ")) not_yet(operand.span, "classes", "use tuples and functions");
-  fail(operand.span, fmt::format("a kernel cannot use {}", what));
+  fail(operand.span, fmt::format("a kernel cannot use {}", what),
+       what.starts_with("the module 'numba")
+           ? "a helper needs no decorator, and grid(), barriers and atomics are in clyth.runtime"
+           : "");
 }
 
 }  // namespace clyth::frontend

@@ -127,8 +127,11 @@ std::vector<Value> items_of(Context& ctx, const Operand& iterable) {
   }
   const ExprPtr length = length_of(ctx, iterable);
   if (!length->is_constant()) {
-    fail(iterable.span, "the number of items must be known at compile time",
-         "use a 'for' loop, or fix an array's size in its annotation: float32[:, 3]");
+    if (iterable.value.is(Kind::Array) || iterable.value.is(Kind::Flat)) {
+      not_yet(iterable.span, "operations on whole arrays of a size that only run time knows",
+              "use a 'for' loop, or fix the size in the array's annotation: float32[:, 3]");
+    }
+    fail(iterable.span, "the number of items must be known at compile time", "use a 'for' loop");
   }
   if (length->value.integer > static_cast<std::int64_t>(kMostItems)) {
     fail(iterable.span, fmt::format("a tuple or list can have at most {} items", kMostItems),

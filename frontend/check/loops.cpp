@@ -214,6 +214,18 @@ void run_while(Context& ctx, const ast::While& node) {
   }
 }
 
+/// `reversed(range(1, n))` as a range, so that the user's variable is the loop's counter.
+Value count_down(const Value& iterable) {
+  if (!iterable.is(Kind::Iterator) || iterable.text() != "reversed") return iterable;
+  const Value& range = iterable.items()[0];
+  if (!range.is(Kind::Range) || range.items()[2].constant_integer() != 1) return iterable;
+  const std::optional<Int128> start = range.items()[0].constant_integer();
+  if (!start || *start == ir::lowest(Scalar::Int64)) return iterable;
+  const ExprPtr end = ir::binary(ir::Op::Max, range.items()[1].expr, range.items()[0].expr);
+  return range.with_items({Value::integer(ir::exact(ir::Op::Sub, end, ir::index_constant(1))),
+                           Value::integer(*start - 1), Value::integer(Int128{-1})});
+}
+
 /// Puts a loop and its `else` in the block that `break` leaves.
 void check_loop(Context& ctx, const ast::Stmt& node, ast::Body orelse, Work check_iterating) {
   ir::Block block{ctx.function.add_label()};
@@ -238,6 +250,7 @@ void check_for(Context& ctx, const ast::For& node) {
   if (node.is_async) outside_subset(node.span, "'async for'", "use a plain 'for'");
   Operand iterable = operand(ctx, *node.iter);
   check_usable(iterable);
+  iterable.value = count_down(iterable.value);
   iterable.value = keep(ctx, iterable.value, iterable.value.is(Kind::Range) ? "" : "item");
   std::optional<std::size_t> most = unrolled_length(ctx, iterable);
   if (!most && ctx.evaluating()) {

@@ -81,42 +81,81 @@ bool contains(const Value& value, Kind kind) {
          });
 }
 
-void refuse_iterators(const Value& value, Span span) {
+/// For a value that is stored or passed on, which takes time in proportion to its size.
+void check_storable(Context& ctx, const Value& value, Span span) {
+  constexpr std::size_t kItemsPerStep = 16;
+  ctx.specializer.steps += value.weight / kItemsPerStep;
   if (contains(value, Kind::Iterator)) {
     not_yet(span, "iterators that are stored or passed on",
             "use it directly in a 'for' loop, or wrap it in tuple(...)");
   }
 }
 
-Value close_functions(Context& ctx, const Value& value, Span span,
-                      std::vector<const ast::Node*>& closing) {
+int call_depth(const Context& ctx) { return static_cast<int>(ctx.specializer.calls.size()); }
+
+struct Closing {
+  Span span;
+  bool is_loan = false;
+  std::vector<const ast::Node*> under_way;
+};
+
+/// The depth of the running function that owns a variable which is about to be captured.
+std::optional<int> lender_of(const Context& ctx, ast::Identifier name, bool is_loan) {
+  if (find_local(ctx, name) >= 0) return is_loan ? std::optional(call_depth(ctx)) : std::nullopt;
+  for (const auto& [borrowed, depth] : ctx.self.closure().borrowed) {
+    if (borrowed == name) return depth;
+  }
+  return std::nullopt;
+}
+
+Value close_functions(Context& ctx, const Value& value, Closing& closing) {
   if (!contains(value, Kind::Function)) return value;
   std::vector<Value> items;
-  for (const Value& item : value.items())
-    items.push_back(close_functions(ctx, item, span, closing));
+  for (const Value& item : value.items()) items.push_back(close_functions(ctx, item, closing));
   if (!value.is(Kind::Function) || !value.closure().open) return value.with_items(std::move(items));
 
   Closure closure = value.closure();
-  if (std::ranges::count(closing, closure.node) > 0) {
-    not_yet(span, "nested functions that call each other", "move them to the module's top level");
+  if (std::ranges::count(closing.under_way, closure.node) > 0) {
+    not_yet(closing.span, "nested functions that call each other",
+            "move them to the module's top level");
   }
-  closing.push_back(closure.node);
+  closing.under_way.push_back(closure.node);
   closure.open = false;
   for (const ast::Identifier name : ctx.specializer.scope_of(*closure.node).free) {
+    if (std::ranges::count(closure.captured, name) > 0) continue;
     const int local = find_local(ctx, name);
     std::optional<Value> captured = find_captured(ctx, name);
     if (local >= 0) {
       captured = ctx.locals[local].state == State::Unbound
                      ? Value::of(Kind::Opaque, fmt::format("'{}', which is not assigned yet", name))
-                     : read_local(ctx, local, span);
+                     : read_local(ctx, local, closing.span);
     }
     if (!captured) continue;
     closure.captured.push_back(name);
+    if (const auto lender = lender_of(ctx, name, closing.is_loan)) {
+      closure.borrowed.emplace_back(name, *lender);
+    }
     items.push_back(identical(*captured, value) ? Value{Kind::Itself}
-                                                : close_functions(ctx, *captured, span, closing));
+                                                : close_functions(ctx, *captured, closing));
   }
-  closing.pop_back();
+  closing.under_way.pop_back();
   return Value::function(std::move(closure), std::move(items));
+}
+
+/// Python evaluates annotations at the `def`, where they see a factory's parameters. Only a
+/// kernel's matter, so a failure is left for annotation_of to meet again and report.
+void evaluate_annotations(Context& ctx, Closure& closure) {
+  const std::size_t calls = ctx.specializer.calls.size();
+  try {
+    std::vector<std::pair<std::string, Value>> annotations;
+    for (const ast::Parameter& parameter : closure.parameters()) {
+      if (parameter.annotation == nullptr) continue;
+      annotations.emplace_back(parameter.name, evaluate(ctx, *parameter.annotation));
+    }
+    closure.annotations = std::move(annotations);
+  } catch (const CompileError&) {
+    ctx.specializer.calls.resize(calls);
+  }
 }
 
 }  // namespace
@@ -163,7 +202,7 @@ void bind_name(Context& ctx, ast::Identifier name, const Value& value, Span span
     fail(span, fmt::format("cannot assign to '{}' here", name),
          "only a function's own variables can be assigned");
   }
-  refuse_iterators(value, span);
+  check_storable(ctx, value, span);
   const std::string root(name);
   // One leaf's new value may read another's old one.
   const Value safe = value.children ? keep(ctx, value, "next." + root) : value;
@@ -192,6 +231,10 @@ Value define_function(Context& ctx, const ast::Node& node) {
     closure.defaulted.push_back(parameter.name);
     defaults.push_back(evaluate(ctx, *parameter.default_value));
   }
+  const auto* def = node.as<ast::FunctionDef>();
+  if (ctx.evaluating() && def != nullptr && (closure.open || !def->decorators.empty())) {
+    evaluate_annotations(ctx, closure);
+  }
   if (!ctx.comprehension.empty()) {
     for (const ast::Identifier name : ctx.specializer.scope_of(node).free) {
       if (find_in_comprehension(ctx, name) == nullptr) continue;
@@ -213,9 +256,33 @@ Value define_decorated(Context& ctx, const ast::FunctionDef& node) {
 }
 
 Value close_over(Context& ctx, const Value& value, Span span) {
-  refuse_iterators(value, span);
-  std::vector<const ast::Node*> closing;
-  return close_functions(ctx, value, span, closing);
+  check_storable(ctx, value, span);
+  Closing closing{span, false};
+  return close_functions(ctx, value, closing);
+}
+
+Value lend(Context& ctx, const Value& value, Span span) {
+  check_storable(ctx, value, span);
+  Closing closing{span, true};
+  return close_functions(ctx, value, closing);
+}
+
+Value take_back(const Context& ctx, const Value& result) {
+  if (!contains(result, Kind::Function)) return result;
+  std::vector<Value> items;
+  for (const Value& item : result.items()) items.push_back(take_back(ctx, item));
+  if (!result.is(Kind::Function)) return result.with_items(std::move(items));
+
+  Closure closure = result.closure();
+  for (const auto& loan : result.closure().borrowed) {
+    if (loan.second != call_depth(ctx)) continue;
+    const auto name = std::ranges::find(closure.captured, loan.first);
+    items.erase(items.end() - (closure.captured.end() - name));
+    closure.captured.erase(name);
+    std::erase(closure.borrowed, loan);
+    closure.open = true;
+  }
+  return Value::function(std::move(closure), std::move(items));
 }
 
 }  // namespace clyth::frontend

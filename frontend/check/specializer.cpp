@@ -38,7 +38,7 @@ void check_function_body(Context& ctx) {
                               ctx.function.name, describe(others))
                 : fmt::format("this returns {}, but another 'return' gives {}",
                               describe(edge.value), describe(others)),
-      merge_hint(edge.value, others));
+      falls_off ? "return a value on every path" : merge_hint(edge.value, others));
   error.notes.push_back({"the first 'return' is here", ctx.returns.front().span.location()});
   throw CompileError(std::move(error));
 }

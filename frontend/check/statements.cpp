@@ -46,7 +46,10 @@ void add_to_message(Context& ctx, const ast::Expr& node, ir::Fault& fault,
     fault.message.back() += number->str();
   } else if (is_static(value)) {
     fault.message.back() += represent(value);
-  } else if (value.is_scalar() && values.size() < ir::kMostFaultValues) {
+  } else if (!value.is_scalar()) {
+    fail(node.span, fmt::format("a message cannot show a run-time {}", describe(value)),
+         "show its numbers one by one");
+  } else if (values.size() < ir::kMostFaultValues) {
     values.push_back(value.expr);
     fault.message.emplace_back();
   } else {
@@ -112,6 +115,14 @@ void check_def(Context& ctx, const ast::FunctionDef& node) {
   bind_name(ctx, node.name, define_decorated(ctx, node), node.name_span);
 }
 
+void check_expression(Context& ctx, const ast::Expr& node) {
+  const Value value = evaluate(ctx, node);
+  if (node.kind != ast::Kind::Call && (value.is(Kind::Native) || value.is(Kind::Function))) {
+    warn(ctx, node.span, fmt::format("{} is not called, so this does nothing", describe(value)),
+         "add (...)");
+  }
+}
+
 void check_statement(Context& ctx, const ast::Stmt& node) {
   using enum ast::Kind;
   switch (node.kind) {
@@ -123,7 +134,7 @@ void check_statement(Context& ctx, const ast::Stmt& node) {
         assign(ctx, *annotated.target, operand(ctx, *annotated.value));
       return;
     }
-    case ExprStmt: evaluate(ctx, *node.to<ast::ExprStmt>().value); return;
+    case ExprStmt: return check_expression(ctx, *node.to<ast::ExprStmt>().value);
     case If: return check_if(ctx, node.to<ast::If>());
     case For: return check_for(ctx, node.to<ast::For>());
     case While: return check_while(ctx, node.to<ast::While>());

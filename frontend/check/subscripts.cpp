@@ -4,6 +4,7 @@
 
 #include "frontend/check/check.hpp"
 #include "frontend/check/specializer.hpp"
+#include "frontend/library/library.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -18,13 +19,14 @@ std::span<const Value> parts_of(const Value& index) {
 Value array_annotation(Context& ctx, const Operand& element, const Operand& index) {
   TypeSpec type = element.value.type();
   if (type.shape) fail(element.span, "write the dimensions in one bracket: float32[:, :]");
-  type.weak = false;
+  type.weak = type.is_dtype = false;
   type.shape.emplace();
   for (const Value& part : parts_of(index.value)) {
     const auto is_none = [](const Value& v) { return v.is(Kind::None); };
     const bool is_open = part.is(Kind::Slice) && std::ranges::all_of(part.items(), is_none);
     if (!is_open && part.constant_integer().value_or(-1) < 0) {
-      fail(index.span, "each dimension of an array type is ':' or a constant size");
+      fail(index.span, "each dimension of an array type is ':' or a constant size",
+           part.is(Kind::Slice) ? "write ':' alone; each launch finds the array's layout" : "");
     }
     type.shape->push_back(is_open ? ir::kDynamic
                                   : to_constant_index(ctx, {part, index.span}, "a size"));
@@ -209,7 +211,12 @@ Value subscript(Context& ctx, const Operand& base, const Operand& index, Span sp
     return read_array(ctx, narrow_array(ctx, base, index, span));
   }
   if (value.is(Kind::Type)) return array_annotation(ctx, base, index);
-  if (value.is(Kind::Native) && ctx.evaluating()) return value;  // `tuple[int, int]`
+  if (value.is(Kind::Native) && ctx.evaluating()) {
+    refuse_missing_type(base);
+    const auto is_slice = [](const Value& part) { return part.is(Kind::Slice); };
+    if (std::ranges::none_of(parts_of(index.value), is_slice)) return value;  // `tuple[int, int]`
+    check_callable(base);                                                     // a misspelt type
+  }
   if (value.is_sequence() && index.value.is(Kind::Slice)) return slice_sequence(ctx, value, index);
   if (!value.is_sequence() && !value.is_vector() && !value.is(Kind::Range)) {
     fail(base.span, fmt::format("{} cannot be indexed", describe(value)),
@@ -218,7 +225,7 @@ Value subscript(Context& ctx, const Operand& base, const Operand& index, Span sp
   const Operand items{value.is_sequence() ? value : keep(ctx, value), base.span};
   const ExprPtr position =
       checked_position(ctx, to_index(ctx, index, "an index"), reuse(ctx, length_of(ctx, items)),
-                       span, "index {} is out of range for {} items");
+                       span, "index {} is out of range for length {}");
   return item_at(ctx, items, position);
 }
 

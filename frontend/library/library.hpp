@@ -20,6 +20,8 @@ std::optional<Value> provided_module(std::string_view name);
 Value provided(std::string_view dotted_name);
 Namespace& python_builtins();
 
+/// Whether `from module import *` is known to bind a name. NumPy itself answers to any.
+bool is_star_export(std::string_view module, std::string_view name);
 /// The import that would define a name, as a hint, or "".
 std::string import_hint(std::string_view name);
 /// The name of a built-in exception class, or "".
@@ -27,6 +29,8 @@ std::string_view exception_name(const Value& value);
 
 /// Refuses a Native that cannot be called.
 void check_callable(const Operand& callee);
+/// Refuses, by name, a type that the language has and this compiler lacks.
+void refuse_missing_type(const Operand& type);
 Value call_native(Context& ctx, const Operand& callee, const Arguments& arguments);
 /// Applies a decorator that says `declaration`.
 Value decorate(const Declaration& declaration, const Arguments& arguments);

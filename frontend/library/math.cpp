@@ -2,7 +2,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <numbers>
+#include <tuple>
 
 #include "frontend/library/library.hpp"
 #include "frontend/library/native.hpp"
@@ -49,6 +52,30 @@ Floats math_arguments(const NativeCall& call, std::size_t least, std::size_t mos
   const bool weak =
       lanes == 1 && (!sized || (scalar == Scalar::Float64 && scalar == call.ctx.real()));
   return convert_all(call, {scalar, lanes}, weak);
+}
+
+/// For a function that takes no vectors, and uses its arguments more than once.
+Floats scalar_arguments(const NativeCall& call, std::size_t count) {
+  Floats floats = math_arguments(call, count, count);
+  if (floats.values[0]->type->is_vector()) {
+    fail(call.span, fmt::format("{}() takes no vectors", call.name), "call it for each lane");
+  }
+  for (ExprPtr& value : floats.values) value = reuse(call.ctx, value, "x");
+  return floats;
+}
+
+ExprPtr holds(std::string_view test, const ExprPtr& x) {
+  return ir::intrinsic(*ir::find_builtin(test), ir::mask_type(x->type), {x});
+}
+
+ExprPtr next_float(const ExprPtr& from, const ExprPtr& to) {
+  if (!from->is_constant() || !to->is_constant()) return ir::intrinsic("nextafter", {from, to});
+  const double a = from->value.real;
+  const double b = to->value.real;
+  return ir::float_constant(from->type,
+                            from->type->is(Scalar::Float64)
+                                ? std::nextafter(a, b)
+                                : std::nextafter(static_cast<float>(a), static_cast<float>(b)));
 }
 
 TypeSpec numpy_type(const NativeCall& call, std::size_t count) {
@@ -98,9 +125,7 @@ Value classify(const NativeCall& call) {
   if (!is_float(scalar_type(call.ctx, x.value).scalar)) {
     return Value::number(ir::boolean(call.name == "isfinite"), !is_numpy);
   }
-  return Value::number(ir::intrinsic(*ir::find_builtin(call.name),
-                                     ir::mask_type(x.value.expr->type), {x.value.expr}),
-                       !is_numpy && !x.value.is_vector());
+  return Value::number(holds(call.name, x.value.expr), !is_numpy && !x.value.is_vector());
 }
 
 Value logarithm(const NativeCall& call) {
@@ -112,13 +137,16 @@ Value logarithm(const NativeCall& call) {
   return x.result(result);
 }
 
-Value hypotenuse(const NativeCall& call) {
-  const Floats x = math_arguments(call, 2, kAnyNumber);
-  ExprPtr result = x.values[0];
+Value euclidean_norm(Context& ctx, const Floats& x) {
+  ExprPtr result = x.values.size() == 1 ? ir::unary(Op::Abs, x.values[0]) : x.values[0];
   for (const ExprPtr& next : std::span(x.values).subspan(1)) {
-    result = ir::intrinsic("hypot", {reuse(call.ctx, result), next});
+    result = ir::intrinsic("hypot", {reuse(ctx, result), next});
   }
   return x.result(result);
+}
+
+Value hypotenuse(const NativeCall& call) {
+  return euclidean_norm(call.ctx, math_arguments(call, 1, kAnyNumber));
 }
 
 Value change_angle(const NativeCall& call, const Floats& x) {
@@ -158,35 +186,110 @@ Value scale_by_power_of_two(const NativeCall& call) {
   ExprPtr exponent = to_index(call.ctx, given[1], "the exponent");
   exponent = ir::binary(Op::Max, exponent, ir::index_constant(-kBeyondAnyFloat));
   exponent = ir::binary(Op::Min, exponent, ir::index_constant(kBeyondAnyFloat));
+  if (x.values[0]->is_constant() && exponent->is_constant()) {
+    return x.result(
+        x.constant(std::ldexp(x.values[0]->value.real, static_cast<int>(exponent->value.integer))));
+  }
   return x.result(ir::intrinsic("ldexp", {x.values[0], ir::convert(exponent, Scalar::Int32)}));
 }
 
-Value greatest_common_divisor(const NativeCall& call) {
+Value is_close(const NativeCall& call) {
+  Context& ctx = call.ctx;
+  if (call.arguments.positional.size() > 2)
+    fail(call.span, "isclose() takes its tolerances as keywords");
+  const auto given = call.bind({"a", "b", "rel_tol", "abs_tol"}, 2);
+  const auto tolerance = [&](const Operand* chosen, double otherwise) {
+    return chosen != nullptr ? *chosen
+                             : Operand{Value::number(Number::python_float(otherwise)), call.span};
+  };
+  constexpr double kUsualTolerance = 1e-9;
+  const Arguments all{
+      {*given[0], *given[1], tolerance(given[2], kUsualTolerance), tolerance(given[3], 0)},
+      {},
+      call.span};
+  const Floats x = scalar_arguments({ctx, call.name, all, call.span}, all.positional.size());
+  const auto [a, b, relative, absolute] =
+      std::tie(x.values[0], x.values[1], x.values[2], x.values[3]);
+  for (const ExprPtr& bound : {relative, absolute}) {
+    require(ctx, ir::unary(Op::Not, ir::binary(Op::Less, bound, x.constant(0))), call.span,
+            "ValueError", "tolerances must be non-negative");
+  }
+  const ExprPtr larger =
+      keep(ctx, ir::intrinsic("fmax", {ir::unary(Op::Abs, a), ir::unary(Op::Abs, b)}), "larger");
+  const ExprPtr allowed = ir::intrinsic("fmax", {ir::binary(Op::Mul, relative, larger), absolute});
+  const ExprPtr is_near =
+      ir::binary(Op::LessEqual, ir::unary(Op::Abs, ir::binary(Op::Sub, a, b)), allowed);
+  return Value::number(ir::binary(Op::Or, ir::binary(Op::Equal, a, b),
+                                  ir::binary(Op::And, holds("isfinite", larger), is_near)),
+                       true);
+}
+
+Value distance(const NativeCall& call) {
   Context& ctx = call.ctx;
   const auto& given = call.positional(2, 2);
-  ExprPtr a = ir::unary(Op::Abs, to_index(ctx, given[0], "an argument of gcd()"));
-  ExprPtr b = ir::unary(Op::Abs, to_index(ctx, given[1], "an argument of gcd()"));
-  while (b->is_constant() && b->value.integer != 0) {
-    a = std::exchange(b, reuse(ctx, ir::binary(Op::Modulo, a, b)));
+  Arguments all{.span = call.span};
+  for (const Operand& point : given) {
+    for (Value& item : items_of(ctx, point))
+      all.positional.push_back({std::move(item), point.span});
   }
-  if (b->is_constant()) return Value::integer(a);
+  const std::size_t count = all.positional.size() / 2;
+  if (!ir::same(*length_of(ctx, given[0]), *length_of(ctx, given[1]))) {
+    fail(call.span, "both points must have the same number of dimensions");
+  }
+  if (count == 0) return Value::number(Number::python_float(0));
+  Floats x = scalar_arguments({ctx, call.name, all, call.span}, 2 * count);
+  for (std::size_t i = 0; i < count; ++i)
+    x.values[i] = ir::binary(Op::Sub, x.values[i], x.values[count + i]);
+  x.values.resize(count);
+  return euclidean_norm(ctx, x);
+}
 
-  const auto start = [&](const char* name, const ExprPtr& value) {
-    const ir::VarId id = ctx.function.add_variable(name, value->type, ir::Variable::Role::Named);
-    emit(ctx, ir::Assign{id, value});
-    return ctx.function.read(id);
-  };
-  a = start("gcd", a);
-  b = start("other", b);
-  ir::While loop{ctx.function.add_label(), ir::binary(Op::NotEqual, b, ir::index_constant(0))};
-  {
-    const Override out(ctx.out, &loop.body);
-    const ExprPtr rest = keep(ctx, ir::binary(Op::Modulo, a, b), "rest");
-    emit(ctx, ir::Assign{a->index, b});
-    emit(ctx, ir::Assign{b->index, rest});
+Value split_fraction(const NativeCall& call) {
+  const Floats floats = scalar_arguments(call, 1);
+  const ExprPtr& x = floats.values[0];
+  const ExprPtr whole = keep(call.ctx, ir::intrinsic("trunc", {x}), "whole");
+  const ExprPtr rest =
+      ir::select(holds("isinf", x), floats.constant(0), ir::binary(Op::Sub, x, whole));
+  return Value::of(Kind::Tuple,
+                   {floats.result(ir::intrinsic("copysign", {rest, x})), floats.result(whole)});
+}
+
+Value split_exponent(const NativeCall& call) {
+  const Floats floats = scalar_arguments(call, 1);
+  const ExprPtr& x = floats.values[0];
+  if (x->is_constant()) {
+    int power = 0;
+    const double mantissa = std::frexp(x->value.real, &power);
+    return Value::of(Kind::Tuple, {floats.result(floats.constant(mantissa)),
+                                   Value::integer(Int128{std::isfinite(mantissa) ? power : 0})});
   }
-  emit(ctx, std::move(loop));
-  return Value::integer(a);
+  const ir::Type* type = ir::number_type(Scalar::Int32);
+  const ExprPtr is_ordinary =
+      ir::binary(Op::And, holds("isfinite", x), ir::binary(Op::NotEqual, x, floats.constant(0)));
+  const ExprPtr below = ir::intrinsic(*ir::find_builtin("ilogb"), type, {x});
+  const ExprPtr power =
+      keep(call.ctx,
+           ir::select(is_ordinary, ir::binary(Op::Add, below, ir::constant(type, 1)),
+                      ir::constant(type, 0)),
+           "exponent");
+  return Value::of(Kind::Tuple,
+                   {floats.result(ir::intrinsic("ldexp", {x, ir::unary(Op::Negate, power)})),
+                    Value::integer(ir::convert(power, Scalar::Int64))});
+}
+
+/// The gap to the next float away from zero, or for the largest float to the one before it.
+Value unit_in_last_place(const NativeCall& call) {
+  const Floats floats = scalar_arguments(call, 1);
+  const ExprPtr x = keep(call.ctx, ir::unary(Op::Abs, floats.values[0]), "magnitude");
+  const ExprPtr infinity = floats.constant(std::numeric_limits<double>::infinity());
+  const ExprPtr above = keep(call.ctx, next_float(x, infinity), "above");
+  const ExprPtr back = ir::binary(Op::Sub, x, next_float(x, floats.constant(0)));
+  return floats.result(ir::select(holds("isinf", above), back, ir::binary(Op::Sub, above, x)));
+}
+
+Value next_after(const NativeCall& call) {
+  const Floats x = math_arguments(call, 2, 2);
+  return x.result(next_float(x.values[0], x.values[1]));
 }
 
 Value product(const NativeCall& call) {
@@ -232,7 +335,8 @@ Value numpy_array(const NativeCall& call) {
       is_full ? *given[1] : Operand{Value::integer(Int128{call.name == "ones" ? 1 : 0}), call.span};
   check_number(fill, "full()");
   DType element = is_full ? held_type(call.ctx, fill.value)->dtype : DType{call.ctx.real()};
-  if (given.back() != nullptr) element = to_dtype(call.ctx, *given.back());
+  if (given.back() != nullptr && !given.back()->value.is(Kind::None))
+    element = to_dtype(call.ctx, *given.back());
   return allocate(call, ir::Space::Private, *given[0], element,
                   call.name == "empty" ? nullptr : &fill);
 }
@@ -252,7 +356,12 @@ std::span<const Native> math_functions() {
       {"isnan isinf isfinite", classify<false>},
       {"degrees radians", math_angle},
       {"ldexp", scale_by_power_of_two},
-      {"gcd", greatest_common_divisor},
+      {"frexp", split_exponent},
+      {"modf", split_fraction},
+      {"nextafter", next_after},
+      {"ulp", unit_in_last_place},
+      {"isclose", is_close},
+      {"dist", distance},
       {"prod", product},
   };
   return kFunctions;

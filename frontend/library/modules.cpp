@@ -16,8 +16,34 @@ namespace {
 constexpr std::string_view kModules = "builtins math operator numpy ctypes clyth clyth.runtime";
 
 constexpr std::string_view kExceptions =
-    "Exception ArithmeticError AssertionError FloatingPointError IndexError KeyError LookupError "
-    "NotImplementedError OverflowError RuntimeError TypeError ValueError ZeroDivisionError";
+    "Exception ArithmeticError AssertionError AttributeError FloatingPointError IndexError "
+    "KeyError LookupError "
+    "MemoryError NameError NotImplementedError OverflowError RuntimeError TypeError ValueError "
+    "ZeroDivisionError";
+
+constexpr std::string_view kComplex = "complex numbers";
+constexpr std::string_view kHalf = "float16 arrays";
+
+/// What people who know other languages write, and what is meant.
+constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
+    {"xrange", "use range"},
+    {"true", "use True"},
+    {"false", "use False"},
+    {"syncthreads", "use clrt.barrier()"},
+    {"threadIdx", "use clrt.get_local_id(0)"},
+    {"blockIdx", "use clrt.get_group_id(0)"},
+    {"blockDim", "use clrt.get_local_size(0)"},
+    {"gridDim", "use clrt.get_num_groups(0)"},
+    {"gridsize", "use clrt.get_global_size(0)"},
+    {"atomic", "use clrt.atomic_add(array, index, value) and its like"},
+};
+
+std::string foreign_hint(std::string_view name) {
+  for (const auto& [foreign, hint] : kForeignNames) {
+    if (foreign == name) return std::string(hint);
+  }
+  return {};
+}
 
 /// Names that exist in Python, and that a kernel cannot call.
 struct Refusal {
@@ -29,7 +55,7 @@ struct Refusal {
 
 constexpr Refusal kRefusals[] = {
     {"builtins", "print", "calls of print()", "store the values in an array, or use assert"},
-    {"builtins", "complex", "complex numbers", "keep the two parts in a float2 or a tuple"},
+    {"builtins", "complex", kComplex, "keep the two parts in a float2 or a tuple"},
     {"builtins", "super property staticmethod classmethod object", "classes", "use functions"},
     {"builtins", "next iter", "generators", "use a 'for' loop"},
     {"builtins", "dict set frozenset", "", "use a tuple or an array"},
@@ -40,19 +66,33 @@ constexpr Refusal kRefusals[] = {
      "open input eval exec compile getattr setattr hasattr delattr id hash globals locals vars dir "
      "callable issubclass slice memoryview breakpoint exit quit help",
      "", ""},
-    {"math", "fsum frexp modf nextafter ulp isclose dist sumprod comb perm factorial lcm isqrt", "",
-     "write it with the other functions of math"},
-    {"clyth", "complex64 complex128", "complex numbers", "keep the two parts in a float2"},
-    {"numpy", "complex64 complex128", "complex numbers", "keep the two parts in a float2"},
-    {"clyth", "float16 cl_half", "float16 arrays", "use float32"},
-    {"numpy", "float16 half", "float16 arrays", "use float32"},
+    {"math", "fsum sumprod", "exactly rounded sums", "use sum(), or a 'for' loop"},
+    {"clyth", "complex64 complex128", kComplex, "keep the two parts in a float2"},
+    {"numpy", "complex64 complex128", kComplex, "keep the two parts in a float2"},
+    {"clyth", "float16 cl_half", kHalf, "use float32"},
+    {"numpy", "float16 half", kHalf, "use float32"},
     {"numpy", "array asarray arange linspace", "array literals and tables",
      "use a tuple, which a run-time index can read"},
-    {"numpy", "sum prod mean min max dot", "operations on whole arrays", "loop over the elements"},
+    {"numpy",
+     "sum prod mean min max dot any all argmin argmax cross zeros_like ones_like empty_like "
+     "full_like",
+     "operations on whole arrays", "loop over the elements"},
+    {"numpy",
+     "clip where sign square power pow mod fmod round divmod floor_divide logical_and logical_or "
+     "logical_not",
+     "NumPy's other scalar functions", "use Python's operators, math or clyth.runtime"},
+    {"numpy", "finfo iinfo", "NumPy's type limits",
+     "use clrt.FLT_EPSILON, clrt.INT_MAX and their like"},
+    {"numpy.random", "rand randn randint random uniform normal", "random numbers",
+     "pass an array of them"},
     {"clyth", "to_device buffer wrap use_queue array", "", "that is for host code"},
     {"clyth.runtime", "work_group_reduce work_group_scan", "work-group reductions and scans",
      "use local memory and barriers"},
     {"clyth.runtime", "extern", "external OpenCL C functions", ""},
+    {"clyth.runtime",
+     "vload2 vload3 vload4 vload8 vload16 vstore2 vstore3 vstore4 vstore8 vstore16",
+     "vector loads and stores", "annotate the parameter with a vector type: float4[:]"},
+    {"clyth.runtime", "float16 vload_half vstore_half", kHalf, "use float32"},
     {"clyth.runtime", "printf", "calls of printf()", "store the values in an array"},
     {"clyth.runtime", "sincos frexp modf fract remquo lgamma_r", "built-ins with two results",
      "compute each result by itself"},
@@ -117,19 +157,21 @@ constexpr auto kScalars = [] {
   return all;
 }();
 
-std::span<const Native> functions_of(std::string_view module) {
-  if (module == "builtins") return python_functions();
-  if (module == "math") return math_functions();
-  if (module == "operator") return operator_functions();
-  if (module == "numpy") return numpy_functions();
-  if (module == "clyth") return clyth_functions();
-  if (module == "clyth.runtime") return runtime_functions();
+std::array<std::span<const Native>, 2> functions_of(std::string_view module) {
+  if (module == "builtins") return {python_functions()};
+  if (module == "math") return {math_functions(), integer_functions()};
+  if (module == "operator") return {operator_functions()};
+  if (module == "numpy") return {numpy_functions()};
+  if (module == "clyth") return {clyth_functions()};
+  if (module == "clyth.runtime") return {runtime_functions()};
   return {};
 }
 
 NativeHandler find_handler(std::string_view module, std::string_view name) {
-  for (const Native& native : functions_of(module)) {
-    if (has_word(native.names, name)) return native.handler;
+  for (const std::span<const Native> table : functions_of(module)) {
+    for (const Native& native : table) {
+      if (has_word(native.names, name)) return native.handler;
+    }
   }
   return module == "clyth.runtime" ? opencl_function(name) : nullptr;
 }
@@ -154,7 +196,8 @@ std::optional<TypeSpec> find_type(std::string_view module, std::string_view name
   for (const TypeAlias& alias : kTypeAliases) {
     if (alias.module == module && has_word(alias.names, name)) return TypeSpec{{alias.scalar}};
   }
-  // `int8` and `uint16` are NumPy's scalars, above. The vectors are `cl_int8` and `cl_uint16`.
+  // `int8` and `float16` are NumPy's scalars. The vectors are `cl_int8` and `cl_float16`.
+  if (name == "float16") return std::nullopt;
   const bool is_prefixed = name.starts_with("cl_");
   const std::optional<DType> type = parse_opencl_type(name.substr(is_prefixed ? 3 : 0));
   if (is_ours && type && (is_prefixed || type->lanes > 1)) return TypeSpec{*type};
@@ -194,6 +237,7 @@ class ProvidedModule final : public Namespace {
     if (auto type = find_type(name_, name)) return Value::of(Kind::Type, std::move(*type));
     if (const auto constant = find_constant(name_, name)) return Value::number(*constant);
     if (name_ == "clyth" && name == "runtime") return provided_module("clyth.runtime");
+    if (name_ == "numpy" && name == "newaxis") return Value();
     // NumPy has too many names to list, so any other is refused only if a kernel calls it.
     if (find_handler(name_, name) != nullptr || find_refusal(name_, name) != nullptr ||
         has_word("numpy ctypes operator", name_) ||
@@ -211,7 +255,9 @@ class ProvidedModule final : public Namespace {
         all.emplace_back(name);
       }
     };
-    for (const Native& native : functions_of(name_)) for_each_word(native.names, add);
+    for (const std::span<const Native> table : functions_of(name_)) {
+      for (const Native& native : table) for_each_word(native.names, add);
+    }
     for_each_word("bool int float", add);
     for (const Scalar scalar : kScalars) {
       add(name_of(scalar));
@@ -229,7 +275,7 @@ class ProvidedModule final : public Namespace {
 
   std::string explain_missing(std::string_view name) override {
     const bool is_runtime = name_ == "clyth" && find_handler("clyth.runtime", name) != nullptr;
-    return is_runtime ? fmt::format("'{}' is in clyth.runtime", name) : "";
+    return is_runtime ? fmt::format("'{}' is in clyth.runtime", name) : foreign_hint(name);
   }
 
  private:
@@ -271,13 +317,18 @@ std::string import_hint(std::string_view name) {
   if (name == "clrt") return "add 'import clyth.runtime as clrt'";
   if (name == "np") return "add 'import numpy as np'";
   if (provided_module(name)) return fmt::format("add 'import {}'", name);
-  if (name == "xrange") return "use range";
   for (const std::string_view module : {"math", "clyth", "clyth.runtime"}) {
     if (name.size() > 2 && (find_handler(module, name) != nullptr || find_type(module, name))) {
       return fmt::format("add 'from {} import {}'", module, name);
     }
   }
-  return {};
+  return foreign_hint(name);
+}
+
+bool is_star_export(std::string_view module, std::string_view name) {
+  const std::string own = canonical(module);
+  return find_type(own, name) || find_constant(own, name) || find_handler(own, name) != nullptr ||
+         find_refusal(own, name) != nullptr;
 }
 
 std::string_view exception_name(const Value& value) {
@@ -299,6 +350,15 @@ void check_callable(const Operand& callee) {
   const std::optional<Value> known = provided_module(module);
   fail(callee.span, fmt::format("{} is not available in kernels", shown),
        known ? ir::did_you_mean(name, known->names().names()) : "");
+}
+
+void refuse_missing_type(const Operand& type) {
+  if (!type.value.is(Kind::Native)) return;
+  const auto [module, name] = split_name(type.value.text());
+  const Refusal* refusal = find_refusal(module, name);
+  if (refusal != nullptr && (refusal->planned == kComplex || refusal->planned == kHalf)) {
+    check_callable(type);
+  }
 }
 
 Value call_native(Context& ctx, const Operand& callee, const Arguments& arguments) {

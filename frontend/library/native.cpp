@@ -98,10 +98,12 @@ std::optional<DType> parse_opencl_type(std::string_view name) {
 DType to_dtype(const Context& ctx, const Operand& operand) {
   const Value type =
       operand.value.is(Kind::String) ? provided("numpy." + operand.value.text()) : operand.value;
-  if (type.is(Kind::Native)) check_callable({type, operand.span});
+  refuse_missing_type({type, operand.span});
+  if (operand.value.is(Kind::Native)) check_callable(operand);
   if (!type.is(Kind::Type) || type.type().shape) {
-    fail(operand.span,
-         fmt::format("expected a type such as float32, and this is {}", describe(operand.value)));
+    fail(operand.span, fmt::format("expected a type such as float32, and this is {}",
+                                   operand.value.is(Kind::String) ? represent(operand.value)
+                                                                  : describe(operand.value)));
   }
   const TypeSpec& spec = type.type();
   return spec.weak && is_float(spec.dtype.scalar) ? DType{ctx.real()} : spec.dtype;

@@ -38,6 +38,8 @@ bool has_word(std::string_view words, std::string_view word);
 std::span<const Native> python_functions();
 std::span<const Native> operator_functions();
 std::span<const Native> math_functions();
+/// Those of `math` that take and give integers.
+std::span<const Native> integer_functions();
 std::span<const Native> numpy_functions();
 std::span<const Native> clyth_functions();
 /// Those of clyth.runtime that are not rows of the built-in table.

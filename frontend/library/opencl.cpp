@@ -23,9 +23,10 @@ Value work_item_query(const NativeCall& call) {
     std::ignore = call.positional(0, 0);
     return Value::integer(ir::query(which, 0));
   }
-  const ExprPtr dimension = checked_position(
-      call.ctx, to_index(call.ctx, call.only(), "a dimension"), ir::index_constant(kDimensions),
-      call.span, "there is no dimension {}: a launch has at most {}");
+  const ExprPtr dimension =
+      reuse(call.ctx, to_index(call.ctx, call.only(), "a dimension"), "dimension");
+  require(call.ctx, ir::binary(Op::Below, dimension, ir::index_constant(kDimensions)), call.span,
+          "IndexError", "there is no dimension {}: a launch has 0, 1 and 2", {dimension});
   std::vector<Value> all;
   all.reserve(kDimensions);
   for (int d = 0; d < kDimensions; ++d) all.push_back(Value::integer(ir::query(which, d)));
@@ -93,6 +94,24 @@ Value atomic(const NativeCall& call) {
   return Value::number(ctx.function.read(old), false);
 }
 
+/// A few overloads as a hint, of the commonest types if there are any.
+std::string list_overloads(const ir::Builtin& builtin) {
+  constexpr std::size_t kShown = 3;
+  std::vector<ir::Overload> overloads = ir::overloads_of(builtin);
+  std::ranges::stable_partition(overloads, [](const ir::Overload& overload) {
+    const Scalar first = overload.parameters[0].scalar;
+    return first == Scalar::Float32 || first == Scalar::Int32;
+  });
+  std::string text = "OpenCL has";
+  for (std::size_t i = 0; i < std::min(kShown, overloads.size()); ++i) {
+    std::string types;
+    for (const DType type : overloads[i].parameters)
+      types += (types.empty() ? "" : ", ") + type.name();
+    text += fmt::format("{} {}({})", i == 0 ? "" : ",", builtin.name, types);
+  }
+  return overloads.size() > kShown ? text + " and others like them" : text;
+}
+
 Value pure_builtin(const NativeCall& call) {
   Context& ctx = call.ctx;
   const ir::Builtin& builtin = *ir::find_builtin(call.name);
@@ -106,8 +125,7 @@ Value pure_builtin(const NativeCall& call) {
   }
   const ir::Overload* overload = ir::match_overload(builtin, types, ctx.real());
   if (overload == nullptr) {
-    fail(call.span, fmt::format("there is no {}({})", call.name, shown),
-         fmt::format("OpenCL has {}", builtin.signatures));
+    fail(call.span, fmt::format("there is no {}({})", call.name, shown), list_overloads(builtin));
   }
   std::vector<ExprPtr> x;
   for (const DType parameter : overload->parameters) {

@@ -354,3 +354,15 @@ def test_a_dead_branch_is_not_checked(device):
         out[1] = 1 if out.ndim == 1 else out[0, 0]
 
     device.agree(program, blank(2), "'double'")
+
+
+def test_reversed_ranges(device):
+    @clyth.kernel
+    def program(out, stops):
+        i = clrt.get_global_id(0)
+        k = 99
+        for k in reversed(range(-1, int(stops[i]))):
+            out[i, 0] = out[i, 0] * 10 + k
+        out[i, 1] = k
+
+    device.agree(program, np.zeros((5, 2), int), np.array([-(2**63), -2, -1, 0, 4]))

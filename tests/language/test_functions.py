@@ -146,6 +146,35 @@ def test_functions_as_values(device):
     device.agree(program, blank((5, 7)), noise(5, int), "lambda x, y: 2 * x - y", "adder(100)")
 
 
+def test_a_closure_that_comes_back_still_sees_its_variables(device):
+    def same(f):
+        return f
+
+    def twice(f):
+        return lambda x: f(f(x))
+
+    def deepest(n, f):
+        return deepest(n - 1, lambda: n + f()) if n else f
+
+    @clyth.kernel
+    def program(out):
+        i = clrt.get_global_id(0)
+        k = 1
+
+        def make(j):
+            return lambda: 100 * j + k
+
+        f, g, h = same(lambda: k), twice(lambda x: x * k), make(i)
+        chain = deepest(2, lambda: k)
+        k = i + 5
+        out[i, 0], out[i, 1], out[i, 2], out[i, 3] = f(), g(3), h(), chain()
+        for _ in range(i):
+            k += 1
+            out[i, 4] += same(h)() + g(1)
+
+    device.agree(program, blank((3, 5)))
+
+
 def test_module_constants(device):
     text = """
     import os
