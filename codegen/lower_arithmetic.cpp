@@ -42,15 +42,25 @@ bool may_overflow(const Expr& expr) {
   return grows && !expr.no_wrap;
 }
 
+/// The `x` in `-x` or `0 - x`, also once that is done without a sign. Otherwise null.
+ExprPtr negated_operand(const Expr& expr) {
+  if (expr.op == Op::Convert && expr[0]->type == unsigned_type(expr.type)) {
+    const ExprPtr inner = negated_operand(*expr[0]);
+    return inner ? convert(inner, expr.type) : nullptr;
+  }
+  const bool negates = expr.op == Op::Negate || (expr.op == Op::Sub && is_constant(*expr[0], 0));
+  return negates ? expr.operands.back() : nullptr;
+}
+
 ExprPtr lower_integer(const ExprPtr& expr);
+ExprPtr lower_operation(const ExprPtr& expr);
 
 /// Computes in `int`, as C would, and converts back.
 ExprPtr promote_and_lower(const Expr& expr) {
   const bool is_large =
       expr.op == Op::ShiftLeft || (expr.op == Op::Mul && expr.type->is(Scalar::UInt16));
   ExprPtr wide = apply_in(expr, number_type(is_large ? Scalar::UInt32 : Scalar::Int32));
-  const bool negates = expr.op == Op::Negate || (expr.op == Op::Sub && is_constant(*expr[0], 0));
-  if (negates && expr.type->is(Scalar::Int16)) {
+  if (negated_operand(expr) && expr.type->is(Scalar::Int16)) {
     // NVIDIA's compiler narrows a plain negation to 16 bits, and then fails to wrap -(-32768).
     wide = intrinsic("mul24", {wide->operands.back(), constant(wide->type, -1)});
   }
@@ -76,6 +86,14 @@ ExprPtr lower_integer(const ExprPtr& expr) {
     case Op::Power:
       return convert(helper("pow", bits, {convert((*expr)[0], bits), convert((*expr)[1], bits)}),
                      type);
+    case Op::ShiftRight:
+      if (const ExprPtr negated =
+              type->is(Scalar::Int32) ? negated_operand(*(*expr)[0]) : nullptr) {
+        // NVIDIA's assembler can turn `(-x >> n) + y` into `-(x >> n) + y`. This form has no minus.
+        const ExprPtr less = lower_operation(binary(Op::Sub, negated, constant(type, 1)));
+        return unary(Op::Invert, binary(Op::ShiftRight, less, (*expr)[1]));
+      }
+      break;
     case Op::Quotient:
     case Op::Remainder:
       // Unsigned division is faster, and the driver cannot see that the signs are known.

@@ -146,7 +146,7 @@ class CheckLowering {
 
   /// Puts off each jump out of a stretch until after its vote, which every work-item must reach.
   Body defer_jumps(Block& stretch, Body& before) {
-    std::vector<Label> inner;
+    std::vector<Label> inner{stretch.label};
     walk(stretch.body, [&](const Stmt& stmt) { inner.push_back(label_of(stmt)); });
     Body after;
     expand(stretch.body, [&](Stmt&& stmt, Body& out) {
@@ -162,12 +162,16 @@ class CheckLowering {
     return after;
   }
 
-  void lower_voting_stretch(Body statements, Body& out) {
+  /// The statements of `out` from `lead` on become the start of the stretch.
+  void lower_voting_stretch(Body statements, std::ptrdiff_t lead, Body& out) {
     has_votes_ = true;
     const Span span = statements.back().span;
-    Block stretch{function_->add_label(), std::move(statements)};
+    Block stretch{function_->add_label()};
+    std::move(out.begin() + lead, out.end(), std::back_inserter(stretch.body));
+    out.erase(out.begin() + lead, out.end());
+    lower_stretch(statements, Jump{stretch.label}, true);
+    append(stretch.body, std::move(statements));
     Body after = defer_jumps(stretch, out);
-    lower_stretch(stretch.body, Jump{stretch.label}, true);
     out.push_back({std::move(stretch), span});
     const Type* flag = number_type(Scalar::Bool);
     const VarId outcome = function_->add_variable("any_failed", flag, Role::Temporary);
@@ -188,13 +192,16 @@ class CheckLowering {
     };
     const auto fails = [&](const Stmt& s) { return effects_.of(s, *function_).fails; };
     Body out;
+    std::ptrdiff_t previous = 0;
     for (auto first = body.begin(); first != body.end();) {
       const auto last = std::find_if(first, body.end(), synchronizes);
       const bool may_fail = std::any_of(first, last, fails);
       Body stretch(std::make_move_iterator(first), std::make_move_iterator(last));
       const bool needs_vote = may_fail && !(is_last && last == body.end());
       if (needs_vote) {
-        lower_voting_stretch(std::move(stretch), out);
+        // With no barrier to come, some work-items may have jumped out of the statement before.
+        lower_voting_stretch(std::move(stretch), last == body.end() ? previous : std::ssize(out),
+                             out);
       } else {
         if (may_fail) lower_stretch(stretch, Return{}, false);
         append(out, std::move(stretch));
@@ -202,6 +209,7 @@ class CheckLowering {
       if (last == body.end()) break;
 
       first = last + 1;
+      previous = std::ssize(out);
       const auto* invoke = last->as<Invoke>();
       const bool is_barrier = invoke != nullptr && invoke->call->op == Op::Intrinsic;
       if (is_barrier && needs_vote) continue;  // the vote was that barrier

@@ -137,6 +137,7 @@ class FunctionPrinter {
     const std::string start = exprs_.print_converted(*loop.start);
     const std::string declaration = declare(loop.counter);
     const ExprPtr counter = function_.read(loop.counter);
+    if (loop.unroll > 1) line(fmt::format("#pragma unroll {}", loop.unroll));
     line(fmt::format("for ({} = {}; {}; {}) {{", declaration, start,
                      exprs_.print_binary(loop.form == For::Form::Up ? Op::Less : Op::Greater,
                                          *counter, *loop.stop),

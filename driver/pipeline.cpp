@@ -64,6 +64,7 @@ ir::Program optimize(const Checked& checked, const Recipe& recipe,
   after("narrow_integers", program);
   ir::simplify(program, recipe.ahead_of_time);
   ir::merge_functions(program);
+  if (recipe.for_gpu) ir::unroll_loading_loops(program);
   after("simplify", program);
   return program;
 }

@@ -32,6 +32,7 @@ struct Recipe {
   std::optional<ir::Mapping> mapping;
   /// The signature is the declared one, so the host computes nothing and nothing is left out.
   bool ahead_of_time = false;
+  bool for_gpu = false;
   int reported_ids = 0;  ///< How many of a failing work-item's ids are recorded.
 };
 

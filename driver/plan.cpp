@@ -147,6 +147,7 @@ Compiled compile(const State& kernel, const Checked& checked, const LaunchKind& 
                                  kind.dimensions, kernel.checked},
                       .arrays = {kind.layout, kind.small, kind.unaliased},
                       .mapping = compiled.mapping,
+                      .for_gpu = !kind.is_cpu,
                       .reported_ids = kind.dimensions};
   const Legal legal = legalize(optimize(checked, recipe, compiled.conditions), recipe);
   compiled.requirements = legal.requirements;

@@ -13,9 +13,11 @@ clyth_add_layer(
   passes/fold_temporaries.cpp
   passes/functions.cpp
   passes/hoist_to_host.cpp
+  passes/id_guards.cpp
   passes/map_work_items.cpp
   passes/narrow_integers.cpp
   passes/simplify_control.cpp
+  passes/unroll.cpp
   program.cpp
   promotion.cpp
   ranges/arithmetic.cpp

@@ -72,6 +72,7 @@ struct For {
   ExprPtr step;
   Form form = Form::General;
   Body body;
+  int unroll = 1;  ///< Iterations that the driver is asked to run as one.
 };
 
 /// Runs once. A Jump can leave it.

@@ -2,6 +2,7 @@
 // ids, sizes and offsets become variables, computed from the hardware's ids and from arguments.
 #include <fmt/core.h>
 
+#include "ir/passes/id_guards.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
 
@@ -81,6 +82,8 @@ class Mapper {
   }
 
   void loop_over_chunks() {
+    // A test inside the loop would make its loads and stores masked, which is several times slower.
+    const auto guards = extract_id_guards(kernel_, std::span(ids_).first(mapping_.dimensions));
     Body bounds;
     for (int axis = 0; axis < mapping_.dimensions; ++axis) {
       const int d = mapping_.order[axis];
@@ -99,6 +102,14 @@ class Mapper {
       const ExprPtr next = sized(exact(Op::Add, loop.start, chunk));
       bounds.push_back({Assign{end, sized(binary(Op::Min, next, shifted(sizes_[d], d)))}});
       loop.stop = kernel_.read(end);
+      for (const ExprPtr& low : guards[d].lows) {
+        bounds.push_back(
+            {Assign{first, sized(binary(Op::Max, loop.start, binary(Op::Min, low, loop.stop)))}});
+      }
+      for (const ExprPtr& high : guards[d].highs) {
+        bounds.push_back(
+            {Assign{end, sized(binary(Op::Min, loop.stop, binary(Op::Max, high, loop.start)))}});
+      }
       loop.step = index_constant(1);
       loop.form = For::Form::Up;
       loop.body = std::move(kernel_.body);

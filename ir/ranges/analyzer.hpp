@@ -15,6 +15,7 @@ namespace clyth::ir {
 /// What is known about a value. Null stands for nothing.
 struct Knowledge {
   Polynomial value;  ///< Of an integer.
+  Interval range;    ///< Of that, on the path where it was computed.
   /// Of a bool: what each outcome tells, if it can happen at all.
   std::optional<Facts> if_true;
   std::optional<Facts> if_false;
@@ -84,7 +85,9 @@ class RangeAnalyzer {
   Known know_query(Query which, int dimension);
   Known know_argument(const ExprPtr& host);
   Known know_nothing(const Type* type);
-  static Known know(Polynomial value);
+  [[nodiscard]] Known know(Polynomial value) const;
+  /// By intervals alone: it is asked of every value, and a failed proof is slow.
+  [[nodiscard]] bool fits_int32(const Polynomial& value) const;
   static Analyzed decided(bool outcome);
   Polynomial unknown(Interval range) { return prover_.add_symbol({range}); }
   bool lies_in(const Polynomial& value, Interval range);

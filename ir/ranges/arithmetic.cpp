@@ -17,7 +17,7 @@ Int128 power_above(Int128 value) {
 
 Analyzed RangeAnalyzer::result(const ExprPtr& expr, Polynomial value) {
   const bool fits = size_of(expr->type->scalar()) > size_of(Scalar::Int32) &&
-                    !expr->is_constant() && lies_in(value, Interval::of(Scalar::Int32));
+                    !expr->is_constant() && fits_int32(value);
   return {fits ? with_proofs(expr, expr->no_wrap, true) : expr, know(std::move(value))};
 }
 

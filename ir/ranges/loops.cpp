@@ -100,7 +100,7 @@ std::vector<RangeAnalyzer::Invariant> RangeAnalyzer::guess_invariants(
     if (trend.adds && !trend.subtracts && !trend.divides) guess(Rises);
     if (!trend.adds && (trend.subtracts || trend.divides)) guess(Falls);
     if (is_signed(declared.type->scalar()) && prover_.proves(entry->value)) guess(NotNegative);
-    if (declared.fits_int32) guess(Small);
+    if (declared.fits_int32 && fits_int32(entry->value)) guess(Small);
     if (counting != nullptr && counting->direction > 0 && counting->step.is_constant() &&
         trend.pace.value_or(0) > 0) {
       guess(Paced);
@@ -302,8 +302,8 @@ bool RangeAnalyzer::visit_for(const Stmt& stmt, Body& out) {
   const bool is_plain = counting.direction != 0 && lies_in(beyond, Interval::of(Scalar::Int64));
   const Interval small = Interval::of(Scalar::Int32);
   bool& fits = frame_->function.variables[original.counter].fits_int32;
-  fits = fits && is_plain && lies_in(counting.start, small) && lies_in(counting.stop, small) &&
-         lies_in(counting.step, small) &&
+  fits = fits && is_plain && fits_int32(counting.start) && fits_int32(counting.stop) &&
+         fits_int32(counting.step) &&
          prover_.secures(std::array{beyond - small.low, small.high - beyond}, nullptr);
   const For::Form form = !is_plain                ? For::Form::General
                          : counting.direction > 0 ? For::Form::Up

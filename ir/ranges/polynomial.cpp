@@ -63,15 +63,16 @@ void Polynomial::for_each_symbol(Callback<void(SymbolId)> visit) const {
 }
 
 Polynomial Polynomial::add(const Polynomial& a, const Polynomial& b, Int128 scale) {
+  if (scale == 1 && a == Polynomial()) return b;
   Polynomial sum;
   sum.valid_ = a.valid_ && b.valid_;
   const auto combine = [&](Int128 x, Int128 y) {
-    const Int128 scaled = saturated_product(y, scale);
+    const Int128 scaled = scale == 1 ? y : scale == -1 ? -y : saturated_product(y, scale);
     sum.valid_ = sum.valid_ && is_finite(scaled) && is_finite(x + scaled);
     return sum.valid_ ? x + scaled : 0;
   };
   sum.constant_ = combine(a.constant_, b.constant_);
-  sum.terms_.reserve(a.terms_.size() + b.terms_.size());
+  if (!b.terms_.empty()) sum.terms_.reserve(a.terms_.size() + b.terms_.size());
   auto x = a.terms_.begin();
   for (const Term& y : b.terms_) {
     while (x != a.terms_.end() && x->symbols > y.symbols) sum.terms_.push_back(*x++);
@@ -85,6 +86,7 @@ Polynomial Polynomial::add(const Polynomial& a, const Polynomial& b, Int128 scal
 }
 
 Polynomial operator*(const Polynomial& a, const Polynomial& b) {
+  if (a.is_constant() && a.valid_) return Polynomial::add({}, b, a.constant_);
   Polynomial product = Polynomial::add({}, a, b.constant_);
   product.valid_ = product.valid_ && b.valid_;
   for (const Polynomial::Term& y : b.terms_) {

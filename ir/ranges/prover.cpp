@@ -26,10 +26,12 @@ bool can_test(const Polynomial& goal, const LoopGuard& guard) {
 
 }  // namespace
 
-Prover::Prover(const LaunchValues* launch) : launch_(launch), symbols_(1), facts_about_(1) {}
+Prover::Prover(const LaunchValues* launch)
+    : launch_(launch), symbols_(1), ranges_here_(1), facts_about_(1) {}
 
 Polynomial Prover::add_symbol(Symbol symbol) {
   if (symbol.range.low == symbol.range.high) return symbol.range.low;
+  ranges_here_.push_back(symbol.range);
   symbols_.push_back(std::move(symbol));
   facts_about_.emplace_back();
   return Polynomial::symbol(static_cast<SymbolId>(symbols_.size()) - 1);
@@ -39,6 +41,25 @@ Interval Prover::bounds(const Polynomial& value) const {
   return value.bounds([&](SymbolId id) { return symbols_[id].range; });
 }
 
+Interval Prover::bounds_here(const Polynomial& value) const {
+  return value.bounds([&](SymbolId id) { return ranges_here_[id]; });
+}
+
+void Prover::narrow_ranges(Fact& fact) {
+  const Int128 slack = bounds_here(fact.value).high;
+  if (slack < 0 || slack >= kUnbounded) return;
+  // The sum can fall by `slack` from its highest, so no one term can fall by more.
+  for (const auto& [symbols, factor] : fact.value.terms()) {
+    if (symbols[1] != 0) continue;
+    Interval& range = ranges_here_[symbols[0]];
+    const Int128 room = slack / (factor < 0 ? -factor : factor);
+    if (room >= range.high - range.low) continue;
+    fact.widened.emplace_back(symbols[0], range);
+    range = factor > 0 ? Interval{range.high - room, range.high}
+                       : Interval{range.low, range.low + room};
+  }
+}
+
 bool Prover::is_fixed(const Polynomial& value) const {
   bool fixed = true;
   value.for_each_symbol([&](SymbolId id) { fixed = fixed && symbols_[id].host; });
@@ -46,7 +67,7 @@ bool Prover::is_fixed(const Polynomial& value) const {
 }
 
 void Prover::learn(const Polynomial& fact) {
-  if (!fact.is_valid() || fact.is_constant() || bounds(fact).low >= 0) return;
+  if (!fact.is_valid() || fact.is_constant() || bounds_here(fact).low >= 0) return;
   Polynomial simplest = fact.reduced();
   const auto& related = facts_about_[simplest.terms()[0].symbols[0]];
   for (const std::size_t i : std::span(related).last(std::min(related.size(), kMostFactsTried))) {
@@ -56,7 +77,7 @@ void Prover::learn(const Polynomial& fact) {
     std::vector<std::size_t>& about = facts_about_[id];
     if (about.empty() || about.back() != facts_.size()) about.push_back(facts_.size());
   });
-  facts_.push_back({std::move(simplest)});
+  narrow_ranges(facts_.emplace_back(Fact{std::move(simplest)}));
 }
 
 void Prover::learn(const Facts& facts) {
@@ -71,6 +92,7 @@ Facts Prover::facts_since(std::size_t mark) const {
 
 void Prover::forget(std::size_t mark) {
   for (; facts_.size() > mark; facts_.pop_back()) {
+    for (const auto& [id, range] : facts_.back().widened) ranges_here_[id] = range;
     facts_.back().value.for_each_symbol([&](SymbolId id) {
       std::vector<std::size_t>& about = facts_about_[id];
       if (!about.empty() && about.back() == facts_.size() - 1) about.pop_back();
@@ -105,14 +127,14 @@ void Prover::assume(const Polynomial& condition) {
 bool Prover::confines(const Polynomial& symbol, Interval range) {
   if (!launch_meets(symbol, range)) return false;
   asked_.push_back({symbol, range, true});
-  Interval& own = symbols_[symbol.terms()[0].symbols[0]].range;
-  own = own.intersection(range);
+  const SymbolId id = symbol.terms()[0].symbols[0];
+  ranges_here_[id] = symbols_[id].range = symbols_[id].range.intersection(range);
   return true;
 }
 
 bool Prover::search(const Polynomial& goal, Search& state, int depth) {
   if (!goal.is_valid()) return false;
-  const Interval range = bounds(goal);
+  const Interval range = bounds_here(goal);
   if (range.low >= 0) return true;
   if (range.high < 0 || depth > kMostDepth || --state.budget < 0) return false;
 
@@ -157,7 +179,7 @@ bool Prover::eliminate(const Polynomial& goal, SymbolId id, Search& state, int d
     if (!succeeded) state.needs.resize(needs);
     return succeeded;
   };
-  const Interval weight = bounds(*factor);
+  const Interval weight = bounds_here(*factor);
   for (const int sign : {1, -1}) {
     if (sign > 0 ? weight.high <= 0 : weight.low >= 0) continue;
     const Polynomial size = sign > 0 ? *factor : -*factor;
@@ -189,7 +211,7 @@ bool Prover::by_facts(const Polynomial& goal, SymbolId id, const Polynomial& wei
   }
   // Its cases say more than its interval, which is their hull.
   if (!symbols_[id].cases.empty()) return false;
-  const Int128 bound = sign > 0 ? symbols_[id].range.low : symbols_[id].range.high;
+  const Int128 bound = sign > 0 ? ranges_here_[id].low : ranges_here_[id].high;
   return search(goal + weight * (Polynomial(bound) - Polynomial::symbol(id)) * sign, state,
                 depth + 1);
 }

@@ -41,7 +41,9 @@ class Prover {
 
   Polynomial add_symbol(Symbol symbol);
   [[nodiscard]] const Symbol& symbol(SymbolId id) const { return symbols_[id]; }
+  /// Bounds that hold on every path, and the tighter ones that the facts give on this one.
   [[nodiscard]] Interval bounds(const Polynomial& value) const;
+  [[nodiscard]] Interval bounds_here(const Polynomial& value) const;
   [[nodiscard]] bool is_fixed(const Polynomial& value) const;
 
   /// Facts are a stack, which follows the nesting of the program.
@@ -63,6 +65,8 @@ class Prover {
  private:
   struct Fact {
     Polynomial value;
+    /// The intervals that it narrowed, as they were.
+    std::vector<std::pair<SymbolId, Interval>> widened;
     bool in_use = false;  ///< Using one twice in a proof gains nothing.
   };
   struct Search {
@@ -72,6 +76,7 @@ class Prover {
     Facts needs;
   };
 
+  void narrow_ranges(Fact& fact);
   bool search(const Polynomial& goal, Search& state, int depth);
   bool eliminate(const Polynomial& goal, SymbolId id, Search& state, int depth);
   bool by_facts(const Polynomial& goal, SymbolId id, const Polynomial& weight, int sign,
@@ -83,6 +88,7 @@ class Prover {
 
   const LaunchValues* launch_;
   std::vector<Symbol> symbols_;
+  std::vector<Interval> ranges_here_;
   std::vector<Fact> facts_;
   std::vector<std::vector<std::size_t>> facts_about_;
   std::vector<LaunchConditions::Condition> asked_;

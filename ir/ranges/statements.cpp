@@ -41,7 +41,7 @@ void RangeAnalyzer::set(VarId variable, Known known) {
 void RangeAnalyzer::assign(VarId variable, Known known) {
   Variable& declared = frame_->function.variables[variable];
   if (declared.fits_int32) {
-    declared.fits_int32 = known && lies_in(known->value, Interval::of(Scalar::Int32));
+    declared.fits_int32 = known && fits_int32(known->value);
   }
   set(variable, std::move(known));
 }
@@ -78,9 +78,9 @@ Known RangeAnalyzer::meet_values(const Type* type, const std::vector<Known>& val
   if (!type->is_integer()) return nullptr;
 
   std::vector<Symbol::Case> cases;
-  Interval range = prover_.bounds(values[0]->value);
+  Interval range = values[0]->range;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    range = range.hull(prover_.bounds(values[i]->value));
+    range = range.hull(values[i]->range);
     if (values.size() > kMostCases) continue;
     const Facts& facts = paths[i].facts;
     const auto count = static_cast<std::ptrdiff_t>(std::min(facts.size(), kMostFactsInCase));

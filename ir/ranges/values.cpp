@@ -40,8 +40,13 @@ Facts facts_of(Op op, const Polynomial& a, const Polynomial& b) {
 
 }  // namespace
 
-Known RangeAnalyzer::know(Polynomial value) {
-  return std::make_shared<const Knowledge>(Knowledge{std::move(value)});
+Known RangeAnalyzer::know(Polynomial value) const {
+  const Interval range = prover_.bounds_here(value);
+  return std::make_shared<const Knowledge>(Knowledge{std::move(value), range});
+}
+
+bool RangeAnalyzer::fits_int32(const Polynomial& value) const {
+  return Interval::of(Scalar::Int32).contains(prover_.bounds_here(value));
 }
 
 Analyzed RangeAnalyzer::decided(bool outcome) {
@@ -114,7 +119,7 @@ Known RangeAnalyzer::know_query(Query which, int dimension) {
 }
 
 bool RangeAnalyzer::lies_in(const Polynomial& value, Interval range) {
-  const Interval known = prover_.bounds(value);
+  const Interval known = prover_.bounds_here(value);
   return (known.low >= range.low || prover_.proves(value - range.low)) &&
          (known.high <= range.high || prover_.proves(range.high - value));
 }

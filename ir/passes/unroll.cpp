@@ -1,0 +1,43 @@
+// A GPU hides the latency of a loop's loads by issuing those of several iterations at once, which
+// it can do only as far as the loop is unrolled. Drivers stop at four or so.
+#include <algorithm>
+
+#include "ir/passes/passes.hpp"
+#include "ir/walk.hpp"
+
+namespace clyth::ir {
+namespace {
+
+/// Operations in the unrolled body. More would spill registers.
+constexpr int kMostOperations = 512;
+constexpr int kMostCopies = 16;
+constexpr int kDriversCopies = 4;
+
+int copies_for(const For& loop) {
+  // A loop that starts where the data says is usually short, and the driver sees a fixed length.
+  if (!loop.start->is_constant() || loop.stop->is_constant()) return 1;
+  const auto only_computes = [](const Stmt& stmt) { return stmt.as<Assign>() != nullptr; };
+  if (!std::ranges::all_of(loop.body, only_computes)) return 1;
+  int operations = 0;
+  bool loads = false;
+  walk_exprs(loop.body, [&](const Expr& expr) {
+    loads = loads || expr.op == Op::Load;
+    if (expr.op == Op::Call) operations += kMostOperations / kMostCopies;
+    if (!is_atom(expr)) ++operations;
+  });
+  int copies = kMostCopies;
+  while (copies * operations > kMostOperations) copies /= 2;
+  return loads && copies > kDriversCopies ? copies : 1;
+}
+
+}  // namespace
+
+void unroll_loading_loops(Program& program) {
+  for (const int index : callees_first(program)) {
+    walk(program.functions[index].body, [](Stmt& stmt) {
+      if (auto* loop = stmt.as<For>()) loop->unroll = copies_for(*loop);
+    });
+  }
+}
+
+}  // namespace clyth::ir
