@@ -134,3 +134,18 @@ made = make(clyth.float32, 2)
     source = clythc("kernels.py").stdout
     assert "void early(global uchar* a" in source
     assert "void made(global float* a" in source
+
+
+def test_packages(device, tmp_path):
+    files = {
+        "__init__.py": "from .core import *\nfrom . import extra\nV = 5000\n",
+        "core.py": "import pack\nfrom .sub.deep import D\ndef f(x):\n    return x + D + pack.V\n",
+        "extra.py": "E = 7\n",
+        "sub/__init__.py": "",
+        "sub/deep.py": "from ..extra import E\nD = E * 100\n",
+    }
+    (tmp_path / "pack" / "sub").mkdir(parents=True)
+    for name, text in files.items():
+        (tmp_path / "pack" / name).write_text(text)
+    imports = "import pack.sub.deep\nimport pack.core as core\nfrom pack import extra, f\n"
+    device.agree(imports + READ.format("pack.sub.deep.D + core.D + f(1) + extra.E"), out())
