@@ -277,7 +277,7 @@ def test_a_kernel_keeps_no_array_alive():
     captured, given = np.zeros(3), np.zeros(1, np.int64)
 
     def make(table):
-        return lambda x: x if table is not None else 0
+        return lambda x: x if SCALE else table[0]
 
     apply(given, X, make(captured))
     watched = [weakref.ref(captured), weakref.ref(given)]
