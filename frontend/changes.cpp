@@ -56,10 +56,10 @@ class Search {
   using Variable = std::pair<const ast::Node*, std::string_view>;
 
   Variable resolve(std::string_view name) {
-    for (auto function = functions_.rbegin(); function != functions_.rend(); ++function) {
-      const auto [scope, added] = scopes_.try_emplace(*function);
-      if (added) scope->second = ast::analyze_scope(**function);
-      if (scope->second.find(name) >= 0) return {*function, name};
+    for (std::size_t i = functions_.size(); i-- > 0;) {
+      const auto [scope, added] = scopes_.try_emplace(functions_[i]);
+      if (added) scope->second = ast::analyze_scope(*functions_[i]);
+      if (scope->second.find(name) >= 0) return {functions_[i], name};
     }
     return {nullptr, name};
   }

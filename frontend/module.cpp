@@ -127,12 +127,13 @@ std::optional<Value> FileModule::find_before(std::string_view name, std::uint32_
       if (d->stmt->span.end <= position && runs(*d, name)) last = &*d;
     }
   }
-  for (auto star = star_imports_.rbegin(); star != star_imports_.rend(); ++star) {
-    const Span span = star->stmt->span;
+  for (std::size_t i = star_imports_.size(); i-- > 0;) {
+    Definition& star = star_imports_[i];
+    const Span span = star.stmt->span;
     if (last != nullptr && span.begin < last->stmt->span.begin) break;
-    if (span.end > position || name.starts_with("__") || star->busy || !runs(*star, name)) continue;
-    const Override busy(star->busy, true);
-    const auto& from = star->stmt->to<ast::ImportFrom>();
+    if (span.end > position || name.starts_with("__") || star.busy || !runs(star, name)) continue;
+    const Override busy(star.busy, true);
+    const auto& from = star.stmt->to<ast::ImportFrom>();
     const Value module = import_module(from.module, from.level, span);
     if (!module.is(Kind::Module)) continue;
     const bool is_provided = from.level == 0 && provided_module(from.module);
@@ -202,17 +203,19 @@ Value FileModule::compute(const ast::Stmt& stmt, std::string_view name) {
   if (stmt.kind == ast::Kind::ClassDef)
     return Value::of(Kind::Opaque, fmt::format("class {}", name));
   if (const auto* import = stmt.as<ast::Import>()) {
-    for (auto alias = import->names.rbegin(); alias != import->names.rend(); ++alias) {
-      if (alias->asname == name) return import_module(alias->name, 0, alias->span);
-      if (alias->asname.empty() && head_of(alias->name) == name) {
-        return import_module(name, 0, alias->span);
+    for (std::size_t i = import->names.size(); i-- > 0;) {
+      const ast::Alias& alias = import->names[i];
+      if (alias.asname == name) return import_module(alias.name, 0, alias.span);
+      if (alias.asname.empty() && head_of(alias.name) == name) {
+        return import_module(name, 0, alias.span);
       }
     }
   }
   if (const auto* from = stmt.as<ast::ImportFrom>()) {
-    for (auto alias = from->names.rbegin(); alias != from->names.rend(); ++alias) {
-      if ((alias->asname.empty() ? alias->name : alias->asname) == name) {
-        return import_name(*from, *alias);
+    for (std::size_t i = from->names.size(); i-- > 0;) {
+      const ast::Alias& alias = from->names[i];
+      if ((alias.asname.empty() ? alias.name : alias.asname) == name) {
+        return import_name(*from, alias);
       }
     }
   }
@@ -260,7 +263,7 @@ Value FileModule::import_module(std::string_view dotted, int level, Span span) {
 }
 
 Value FileModule::import_name(const ast::ImportFrom& stmt, const ast::Alias& alias) {
-  const Value module = import_module(stmt.module, stmt.level, stmt.span);
+  Value module = import_module(stmt.module, stmt.level, stmt.span);
   if (module.is(Kind::Opaque)) return module;
   if (module.is(Kind::Module) && &module.names() == this) {
     return import_module(alias.name, 1, alias.span);  // `from . import sibling`, in `__init__.py`

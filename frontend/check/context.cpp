@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "frontend/check/specializer.hpp"
 #include "frontend/limits.hpp"
@@ -91,9 +92,7 @@ void with_note(ir::Callback<Note()> note, ir::Callback<void()> work) {
 void warn(Context& ctx, Span span, std::string message, std::string hint) {
   Diagnostic warning = ir::warning_at(span, std::move(message), std::move(hint));
   const auto& calls = ctx.specializer.calls;
-  for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-    warning.notes.push_back(ir::caller_note(*call));
-  }
+  std::transform(calls.rbegin(), calls.rend(), std::back_inserter(warning.notes), ir::caller_note);
   ctx.warnings.push_back(std::move(warning));
 }
 

@@ -205,7 +205,7 @@ Value choose(Context& ctx, const ExprPtr& test, ir::Callback<Value()> if_true,
          merge_hint(*yes.value, *no.value));
   }
 
-  const Value result = place(*merged, "t", [&](const ir::Type* type, const std::string& name) {
+  Value result = place(*merged, "t", [&](const ir::Type* type, const std::string& name) {
     return ctx.function.read(ctx.function.add_variable(name, type, ir::Variable::Role::Temporary));
   });
   for (Arm* arm : {&yes, &no}) {

@@ -14,10 +14,9 @@ using Role = ir::Variable::Role;
 using State = Binding::State;
 
 const Value* find_in_comprehension(const Context& ctx, ast::Identifier name) {
-  for (auto entry = ctx.comprehension.rbegin(); entry != ctx.comprehension.rend(); ++entry) {
-    if (entry->first == name) return &entry->second;
-  }
-  return nullptr;
+  const auto found = std::find_if(ctx.comprehension.rbegin(), ctx.comprehension.rend(),
+                                  [&](const auto& entry) { return entry.first == name; });
+  return found != ctx.comprehension.rend() ? &found->second : nullptr;
 }
 
 int find_local(const Context& ctx, ast::Identifier name) {

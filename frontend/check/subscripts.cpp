@@ -111,7 +111,7 @@ Operand evaluate_index(Context& ctx, const ast::Expr& node) {
 ExprPtr checked_position(Context& ctx, ExprPtr index, const ExprPtr& length, Span span,
                          std::string_view message) {
   index = reuse(ctx, index, "index");
-  const ExprPtr position = keep(ctx, ir::binary(Op::WrapIndex, index, length), "position");
+  ExprPtr position = keep(ctx, ir::binary(Op::WrapIndex, index, length), "position");
   require(ctx, ir::binary(Op::Below, position, length), span, "IndexError", message,
           {index, length});
   return position;

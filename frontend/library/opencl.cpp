@@ -98,7 +98,7 @@ Value atomic(const NativeCall& call) {
 std::string list_overloads(const ir::Builtin& builtin) {
   constexpr std::size_t kShown = 3;
   std::vector<ir::Overload> overloads = ir::overloads_of(builtin);
-  std::ranges::stable_partition(overloads, [](const ir::Overload& overload) {
+  std::stable_partition(overloads.begin(), overloads.end(), [](const ir::Overload& overload) {
     const Scalar first = overload.parameters[0].scalar;
     return first == Scalar::Float32 || first == Scalar::Int32;
   });
