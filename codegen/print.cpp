@@ -183,7 +183,10 @@ class FunctionPrinter {
                          ? "return;"
                          : fmt::format("return {};", exprs_.print_converted(*s.values[0])));
               },
-              [&](const Declare& s) { line(declare(s.variable) + (s.zeroed ? " = 0;" : ";")); },
+              [&](const Declare& s) {
+                const bool is_flag = function_.variables[s.variable].type->scalar() == Scalar::Bool;
+                line(declare(s.variable) + (!s.zeroed ? ";" : is_flag ? " = false;" : " = 0;"));
+              },
               [](const Check&) {},  // legalization leaves none
           },
           stmt.node);

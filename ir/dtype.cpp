@@ -58,7 +58,10 @@ std::string_view opencl_name(Scalar scalar) { return info(scalar).opencl; }
 
 std::string DType::name() const {
   if (lanes == 1) return std::string(name_of(scalar));
-  return fmt::format("{}{}", opencl_name(scalar), lanes);
+  // NumPy has scalars named int8, uint16 and float16, so such vectors need a prefix.
+  const bool is_ambiguous = (lanes >= 8 && (scalar == Scalar::Int32 || scalar == Scalar::UInt32)) ||
+                            (lanes == 16 && scalar == Scalar::Float32);
+  return fmt::format("{}{}{}", is_ambiguous ? "cl_" : "", opencl_name(scalar), lanes);
 }
 
 Number Number::load(Scalar scalar, const void* bytes) {

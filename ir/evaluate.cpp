@@ -126,7 +126,7 @@ Int128 wrapping_power(UInt128 base, Int128 exponent) {
 
 /// Total, even outside an operation's domain: the host may evaluate what a guard would skip.
 Int128 integer_operation(Op op, Int128 a, Int128 b) {
-  constexpr int kCountMask = 63;
+  const auto count = static_cast<unsigned>(b) % 64;
   switch (op) {
     case Op::Negate: return -a;
     case Op::Abs: return a < 0 ? -a : a;
@@ -140,8 +140,11 @@ Int128 integer_operation(Op op, Int128 a, Int128 b) {
     case Op::Modulo:
     case Op::Remainder: return b == 0 ? 0 : floor_modulo(a, b);
     case Op::Power: return wrapping_power(static_cast<UInt128>(a), b);
-    case Op::ShiftLeft: return a << (b & kCountMask);
-    case Op::ShiftRight: return a >> (b & kCountMask);
+    // In 64 bits, because g++ 12 miscompiles a 128-bit shift by a masked count.
+    case Op::ShiftLeft: return static_cast<std::uint64_t>(a) << count;
+    case Op::ShiftRight:
+      if (a < 0) return static_cast<std::int64_t>(a) >> count;
+      return static_cast<std::uint64_t>(a) >> count;
     case Op::And:
     case Op::BitAnd: return a & b;
     case Op::Or:

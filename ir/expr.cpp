@@ -178,6 +178,18 @@ ExprPtr unary(Op op, ExprPtr operand) {
 }
 
 ExprPtr binary(Op op, ExprPtr left, ExprPtr right) {
+  // Unrolled loops would otherwise leave `i + 1 - 2`.
+  const auto offset = [](Op sum, const ExprPtr& term) -> std::optional<Int128> {
+    const std::optional<Int128> value =
+        term->type->is_integer() ? constant_integer(*term) : std::nullopt;
+    if (!value || (sum != Op::Add && sum != Op::Sub)) return std::nullopt;
+    return sum == Op::Add ? *value : -*value;
+  };
+  if (const auto outer = offset(op, right); outer && left->operands.size() == 2 && !left->no_wrap) {
+    if (const auto inner = offset(left->op, (*left)[1])) {
+      return make_binary(Op::Add, (*left)[0], constant(left->type, *inner + *outer), false);
+    }
+  }
   return make_binary(op, std::move(left), std::move(right), false);
 }
 

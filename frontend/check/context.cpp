@@ -145,7 +145,10 @@ void require(Context& ctx, ExprPtr condition, Span span, std::string exception,
     return emit(ctx, ir::Check{std::move(condition), id, std::move(values)}, span);
   }
   const std::string text = "this always raises " + fault_text(fault, values);
-  if (ctx.conditions == 0) fail(span, text);
+  // A helper may be called under a condition that it does not see.
+  const bool is_certain =
+      ctx.conditions == 0 && (ctx.evaluating() || ctx.specializer.calls.empty());
+  if (is_certain) fail(span, text);
   warn(ctx, span, text);
   raise(ctx, std::move(fault), std::move(values));
 }

@@ -19,6 +19,13 @@ bool fits(const Expr& expr) {
                              holds(Scalar::Int32, expr[0]->type->scalar()));
 }
 
+/// Whether it fits, and was not computed in 64 bits.
+bool is_short(const Expr& expr) {
+  const bool is_given = expr.is_constant() || expr.op == Op::Extent || expr.op == Op::Query;
+  return fits(expr) &&
+         (is_given || (expr.op == Op::Convert && size_of(expr[0]->type->scalar()) <= 4));
+}
+
 ExprPtr shorten(const ExprPtr& expr) { return convert(expr, Scalar::Int32); }
 
 bool can_be_narrowed(const Expr& expr) {
@@ -30,8 +37,11 @@ bool can_be_narrowed(const Expr& expr) {
     constexpr int kWidth = 32;
     if (constant_integer(*expr[1]).value_or(kWidth) >= kWidth) return false;
   }
-  return std::ranges::all_of(expr.operands,
-                             [](const ExprPtr& e) { return !is_wide(*e) || fits(*e); });
+  // Only a slow operation is worth the casts that its operands would need.
+  const bool is_slow = expr.op >= Op::Mul && expr.op <= Op::Power;
+  return std::ranges::all_of(expr.operands, [&](const ExprPtr& e) {
+    return !is_wide(*e) || (is_slow ? fits(*e) : is_short(*e));
+  });
 }
 
 class Narrower {
@@ -106,7 +116,7 @@ class Narrower {
     ExprPtr wide = map_operands(expr, [&](const ExprPtr& e) { return narrow(e); });
     if (wide->op == Op::Load) {
       return map_operands(
-          wide, [](const ExprPtr& e) { return is_wide(*e) && fits(*e) ? shorten(e) : e; });
+          wide, [](const ExprPtr& e) { return is_wide(*e) && is_short(*e) ? shorten(e) : e; });
     }
     if (wide->op == Op::Convert && is_wide(*(*wide)[0]) && fits(*(*wide)[0]) &&
         is_float(wide->type->scalar())) {

@@ -9,8 +9,6 @@
 namespace clyth::ir {
 namespace {
 
-constexpr std::size_t kMostTerms = 12;
-
 bool is_finite(Int128 value) { return -kUnbounded < value && value < kUnbounded; }
 
 Int128 saturated_product(Int128 a, Int128 b) {
@@ -50,12 +48,22 @@ Interval Interval::operator*(const Interval& other) const {
 
 Polynomial Polynomial::symbol(SymbolId id) {
   Polynomial result;
-  result.terms_.push_back({{id, 0, 0}, 1});
+  result.push({{id, 0, 0}, 1});
   return result;
 }
 
+void Polynomial::push(const Term& term) {
+  valid_ = valid_ && count_ < kMostTerms;
+  if (valid_) terms_[count_++] = term;
+}
+
+bool Polynomial::operator==(const Polynomial& other) const {
+  return valid_ == other.valid_ && constant_ == other.constant_ &&
+         std::ranges::equal(terms(), other.terms());
+}
+
 void Polynomial::for_each_symbol(Callback<void(SymbolId)> visit) const {
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     for (const SymbolId id : term.symbols) {
       if (id != 0) visit(id);
     }
@@ -63,7 +71,6 @@ void Polynomial::for_each_symbol(Callback<void(SymbolId)> visit) const {
 }
 
 Polynomial Polynomial::add(const Polynomial& a, const Polynomial& b, Int128 scale) {
-  if (scale == 1 && a == Polynomial()) return b;
   Polynomial sum;
   sum.valid_ = a.valid_ && b.valid_;
   const auto combine = [&](Int128 x, Int128 y) {
@@ -72,16 +79,14 @@ Polynomial Polynomial::add(const Polynomial& a, const Polynomial& b, Int128 scal
     return sum.valid_ ? x + scaled : 0;
   };
   sum.constant_ = combine(a.constant_, b.constant_);
-  if (!b.terms_.empty()) sum.terms_.reserve(a.terms_.size() + b.terms_.size());
-  auto x = a.terms_.begin();
-  for (const Term& y : b.terms_) {
-    while (x != a.terms_.end() && x->symbols > y.symbols) sum.terms_.push_back(*x++);
-    const bool is_shared = x != a.terms_.end() && x->symbols == y.symbols;
+  auto x = a.terms().begin();
+  for (const Term& y : b.terms()) {
+    while (x != a.terms().end() && x->symbols > y.symbols) sum.push(*x++);
+    const bool is_shared = x != a.terms().end() && x->symbols == y.symbols;
     const Int128 factor = combine(is_shared ? (x++)->factor : 0, y.factor);
-    if (factor != 0) sum.terms_.push_back({y.symbols, factor});
+    if (factor != 0) sum.push({y.symbols, factor});
   }
-  sum.terms_.insert(sum.terms_.end(), x, a.terms_.end());
-  sum.valid_ = sum.valid_ && sum.terms_.size() <= kMostTerms;
+  while (x != a.terms().end()) sum.push(*x++);
   return sum;
 }
 
@@ -89,11 +94,11 @@ Polynomial operator*(const Polynomial& a, const Polynomial& b) {
   if (a.is_constant() && a.valid_) return Polynomial::add({}, b, a.constant_);
   Polynomial product = Polynomial::add({}, a, b.constant_);
   product.valid_ = product.valid_ && b.valid_;
-  for (const Polynomial::Term& y : b.terms_) {
+  for (const Polynomial::Term& y : b.terms()) {
     Polynomial part;
-    part.terms_ = {{y.symbols, 1}};
+    part.push({y.symbols, 1});
     product = Polynomial::add(product, part, saturated_product(a.constant_, y.factor));
-    for (const Polynomial::Term& x : a.terms_) {
+    for (const Polynomial::Term& x : a.terms()) {
       std::array<SymbolId, 2 * Polynomial::kMostDegree> all{};
       std::ranges::merge(x.symbols, y.symbols, all.begin(), std::greater());
       if (all[Polynomial::kMostDegree] != 0) product.valid_ = false;
@@ -107,7 +112,7 @@ Polynomial operator*(const Polynomial& a, const Polynomial& b) {
 
 std::optional<Polynomial> Polynomial::coefficient(SymbolId id) const {
   Polynomial result;
-  for (Term term : terms_) {
+  for (Term term : terms()) {
     const auto count = std::ranges::count(term.symbols, id);
     if (count == 0) continue;
     if (count > 1) return std::nullopt;
@@ -115,7 +120,7 @@ std::optional<Polynomial> Polynomial::coefficient(SymbolId id) const {
     if (term.symbols[0] == 0) {
       result.constant_ = term.factor;
     } else {
-      result.terms_.push_back(term);  // taking one symbol out of each keeps their order
+      result.push(term);  // taking one symbol out of each keeps their order
     }
   }
   return result;
@@ -124,7 +129,7 @@ std::optional<Polynomial> Polynomial::coefficient(SymbolId id) const {
 Interval Polynomial::bounds(Callback<Interval(SymbolId)> range_of) const {
   if (!valid_) return {};
   Interval sum{constant_, constant_};
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     Interval product = range_of(term.symbols[0]);
     if (term.symbols[1] == term.symbols[0]) {
       product = (product * product).intersection({.low = 0});
@@ -138,22 +143,24 @@ Interval Polynomial::bounds(Callback<Interval(SymbolId)> range_of) const {
 }
 
 Polynomial Polynomial::positive_part() const {
-  Polynomial result = *this;
-  std::erase_if(result.terms_, [](const Term& term) { return term.factor < 0; });
-  result.constant_ = std::max<Int128>(constant_, 0);
+  Polynomial result = std::max<Int128>(constant_, 0);
+  result.valid_ = valid_;
+  for (const Term& term : terms()) {
+    if (term.factor > 0) result.push(term);
+  }
   return result;
 }
 
 Polynomial Polynomial::reduced() const {
   Int128 divisor = 0;
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     for (Int128 other = term.factor < 0 ? -term.factor : term.factor; other != 0 && divisor != 1;) {
       divisor = std::exchange(other, divisor % other);
     }
   }
   Polynomial result = *this;
   if (divisor <= 1) return result;
-  for (Term& term : result.terms_) term.factor /= divisor;
+  for (Term& term : std::span(result.terms_).first(count_)) term.factor /= divisor;
   result.constant_ = floor_divide(constant_, divisor);
   return result;
 }

@@ -4,7 +4,6 @@
 #include <array>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "ir/type.hpp"
 #include "ir/walk.hpp"
@@ -35,6 +34,7 @@ using SymbolId = int;
 class Polynomial {
  public:
   static constexpr std::size_t kMostDegree = 3;
+  static constexpr std::size_t kMostTerms = 7;
   /// The symbols of a product, highest first and padded with zeros.
   using Monomial = std::array<SymbolId, kMostDegree>;
   struct Term {
@@ -43,12 +43,13 @@ class Polynomial {
     bool operator==(const Term&) const = default;
   };
 
-  Polynomial(Int128 constant = 0) : constant_(constant) {}  // NOLINT(*-explicit-*): `p + 1`
+  // NOLINTNEXTLINE(*-explicit-*, *-member-init): it allows `p + 1`, and unused terms are not read
+  Polynomial(Int128 constant = 0) : constant_(constant) {}
   static Polynomial symbol(SymbolId id);
 
   [[nodiscard]] Int128 constant() const { return constant_; }
-  [[nodiscard]] std::span<const Term> terms() const { return terms_; }
-  [[nodiscard]] bool is_constant() const { return terms_.empty(); }
+  [[nodiscard]] std::span<const Term> terms() const { return std::span(terms_).first(count_); }
+  [[nodiscard]] bool is_constant() const { return count_ == 0; }
   /// False once its degree, length or coefficients have grown past the limits.
   [[nodiscard]] bool is_valid() const { return valid_; }
   void for_each_symbol(Callback<void(SymbolId)> visit) const;
@@ -64,14 +65,18 @@ class Polynomial {
   friend Polynomial operator-(const Polynomial& a, const Polynomial& b) { return add(a, b, -1); }
   friend Polynomial operator*(const Polynomial& a, const Polynomial& b);
   Polynomial operator-() const { return add({}, *this, -1); }
-  bool operator==(const Polynomial&) const = default;
+  bool operator==(const Polynomial& other) const;
 
  private:
   /// `a + scale * b`
   static Polynomial add(const Polynomial& a, const Polynomial& b, Int128 scale);
 
-  std::vector<Term> terms_;  ///< Highest first.
+  void push(const Term& term);
+
+  // Held in place, since a proof makes thousands of polynomials.
+  std::array<Term, kMostTerms> terms_;  ///< Highest first.
   Int128 constant_ = 0;
+  std::uint8_t count_ = 0;
   bool valid_ = true;
 };
 

@@ -10,6 +10,7 @@ constexpr int kBudget = 96;
 constexpr int kMostDepth = 12;
 /// The newest facts about a symbol are the likeliest to help.
 constexpr std::size_t kMostFactsTried = 16;
+constexpr std::size_t kMostRemembered = 32;
 /// More conditions than this would cost a launch more than they save.
 constexpr std::size_t kMostConditions = 256;
 
@@ -77,7 +78,7 @@ void Prover::learn(const Polynomial& fact) {
     std::vector<std::size_t>& about = facts_about_[id];
     if (about.empty() || about.back() != facts_.size()) about.push_back(facts_.size());
   });
-  narrow_ranges(facts_.emplace_back(Fact{std::move(simplest)}));
+  narrow_ranges(facts_.emplace_back(Fact{.value = simplest, .serial = ++serials_}));
 }
 
 void Prover::learn(const Facts& facts) {
@@ -230,8 +231,18 @@ bool Prover::by_cases(const Polynomial& goal, SymbolId id, const Polynomial& fac
 }
 
 bool Prover::proves(const Polynomial& goal) {
+  const Interval range = bounds_here(goal);
+  if (range.low >= 0 || range.high < 0) return range.low >= 0;
+  std::pair question(goal, asked_.size());
+  goal.for_each_symbol([&](SymbolId id) {
+    if (!facts_about_[id].empty()) question.second += facts_[facts_about_[id].back()].serial;
+  });
+  if (std::ranges::count(unproven_, question) > 0) return false;
   Search state{.budget = kBudget};
-  return search(goal, state, 0);
+  if (search(goal, state, 0)) return true;
+  if (unproven_.size() == kMostRemembered) unproven_.clear();
+  unproven_.push_back(question);
+  return false;
 }
 
 bool Prover::secures(std::span<const Polynomial> goals, LoopGuard* guard) {

@@ -67,6 +67,7 @@ class Prover {
     Polynomial value;
     /// The intervals that it narrowed, as they were.
     std::vector<std::pair<SymbolId, Interval>> widened;
+    std::size_t serial = 0;
     bool in_use = false;  ///< Using one twice in a proof gains nothing.
   };
   struct Search {
@@ -92,6 +93,10 @@ class Prover {
   std::vector<Fact> facts_;
   std::vector<std::vector<std::size_t>> facts_about_;
   std::vector<LaunchConditions::Condition> asked_;
+  std::size_t serials_ = 0;
+  /// The latest goals that had no proof, each with the newest fact about its symbols. Unrolled
+  /// loops ask the same again and again.
+  std::vector<std::pair<Polynomial, std::size_t>> unproven_;
 };
 
 }  // namespace clyth::ir

@@ -129,7 +129,9 @@ class Generator:
             lambda: [f"for {counter} in range({self.bound()}, {self.bound()}):"],
             lambda: [f"for {counter} in range({self.bound()}, {self.bound()}, {step}):"],
             lambda: [f"for {counter} in reversed(range({self.bound()})):"],
-            lambda: [f"for {counter} in range(2**31 - {self.small()}, 2**31 + {self.small()} - 3):"],
+            lambda: [
+                f"for {counter} in range(2**31 - {self.small()}, 2**31 + {self.small()} - 3):"
+            ],
             lambda: [f"for {counter} in (-1, 0, {self.name()}):"],
             lambda: [
                 f"{counter} = {self.bound()}",
@@ -158,7 +160,10 @@ class Generator:
             lambda: [f"s += int({self.element(1)})"],
             lambda: [f"t[{self.index('len(t)', 1)}] {self.pick('=', '+=')} {self.value(1)}"],
             self.guarded_access,
-            lambda: [f"if {self.test(1)}:", "    " + self.pick(*exits, f"return s + {self.name()}")],
+            lambda: [
+                f"if {self.test(1)}:",
+                "    " + self.pick(*exits, f"return s + {self.name()}"),
+            ],
         ]
         if depth <= 0:
             return self.pick(*simple)

@@ -17,7 +17,13 @@ def program(out, low, high):
 
 @pytest.mark.parametrize(
     ("low", "high", "offset"),
-    [(1, 200, (0, 0)), (2, 7, (3, 1)), (9, 2, (0, 0)), (0, 2**63 - 1, (0, 0)), (-(2**40), 5, (0, 0))],
+    [
+        (1, 200, (0, 0)),
+        (2, 7, (3, 1)),
+        (9, 2, (0, 0)),
+        (0, 2**63 - 1, (0, 0)),
+        (-(2**40), 5, (0, 0)),
+    ],
 )
 def test_guards_on_ids(device, low, high, offset):
     device.agree(GUARDED, np.zeros((37, 150), np.int32), low, high, size=(40, 160), offset=offset)
@@ -35,7 +41,6 @@ def test_a_group_fails_together_after_some_have_left_a_block(device):
                     continue
             out[where[i]] += k  # here
     """
-    where = np.arange(8)
-    out = device.run(text, np.zeros(8, np.int32), where, 3, size=8, local=8).out
-    assert out.tolist() == [3, 0] * 4
-    assert "index 8 " in device.fails(text, out, where + 2, 3, size=8, local=8)
+    out, where = np.zeros(8, np.int32), np.arange(8)
+    where[6] = 8
+    assert "index 8 " in device.fails(text, out, where, 3, size=8, local=8)

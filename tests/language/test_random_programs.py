@@ -19,13 +19,17 @@ MOST_RAISING = 4
 
 
 def kernel(cooperative):
+    """A cooperative one has barriers in a loop of one iteration, between cases and inside one."""
     lines = ["@clyth.kernel", "def program(out, rows, a, m, n, enabled):"]
     lines += ["    i = clrt.get_global_id(0)", "    row = i - clrt.get_global_offset(0)"]
+    lines += [f"    for _ in {f'range(len(enabled) // {CASES})' if cooperative else '[0]'}:"]
     for k in range(CASES):
-        lines.append(f"    if enabled[{k}]:")
-        lines.append(f"        out[row, {k}] = case{k}(a, m, rows[row, {k}], i, n)")
+        lines.append(f"        if enabled[{k}]:")
+        if cooperative and k == 3:
+            lines.append("            clrt.barrier()")
+        lines.append(f"            out[row, {k}] = case{k}(a, m, rows[row, {k}], i, n)")
         if cooperative and k % 4 == 1:
-            lines.append("    clrt.barrier()")
+            lines.append("        clrt.barrier()")
     return "\n".join(lines) + "\n"
 
 

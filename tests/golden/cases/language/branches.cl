@@ -15,7 +15,7 @@ kernel void classify(global int* out, global const float* x, float low, float hi
   float value = x[i];
   if (isnan(value)) return;
   int kind;
-  if (low <= value && value < high && (int)(i % 2) == 0) {
+  if (low <= value && value < high && i % 2 == 0) {
     kind = 1;
   } else if (value < low || i == 0) {
     kind = 2;

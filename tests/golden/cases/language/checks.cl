@@ -56,7 +56,7 @@ static long ratio(long a, long b, global int* faults, bool* failed) {
 // Site 6, line 17: OverflowError: Python integer <value 0> out of bounds for int32
 kernel void gather(global int* out, global const int* table, global const int* order, long weight,
     long out_len, long table_len, long order_len, global int* faults) {
-  bool failed = 0;
+  bool failed = false;
   long i = get_global_id(0);
   if (order_len != out_len) {
     py_raise_0_1(faults, 3, get_global_id(0));

@@ -15,6 +15,6 @@
 kernel void activate(global float* a, long a_shape0, long a_shape1) {
   long i = get_global_id(0);
   long j = get_global_id(1);
-  float x = a[i * 8 + (int)j];
+  float x = a[i * 8 + j];
   a[i * 8 + (int)j] = 1.0f / (1.0f + exp(-x)) + (float)(int)j / 8.0f;
 }

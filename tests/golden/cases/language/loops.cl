@@ -46,7 +46,7 @@ kernel void collatz(global long* steps, long steps_len) {
   long n = i + 1;
   long count = 0;
   while (n != 1) {
-    n = (int)(n & 1) != 0 ? (long)(3UL * (ulong)n + 1UL) : n >> 1;
+    n = (n & 1) != 0 ? (long)(3UL * (ulong)n + 1UL) : n >> 1;
     count = (long)((ulong)count + 1UL);
   }
   steps[i] = count;

@@ -13,10 +13,10 @@ static long py_wrap_long(long index, long length) { return index < 0 ? index + l
 kernel void blur(global float* out, global const float* x, long out_len, long x_len) {
   long i = get_global_id(0);
   float total = 0.0f + 0.0625f * x[py_wrap_long(min(max(i - 2, 0L), x_len - 1), x_len)];
-  total += 0.25f * x[min(max(i + 1 - 2, 0L), x_len - 1)];
-  total += 0.375f * x[min(i + 2 - 2, x_len - 1)];
-  total += 0.25f * x[min(i + 3 - 2, x_len - 1)];
-  total += 0.0625f * x[min(i + 4 - 2, x_len - 1)];
+  total += 0.25f * x[min(max(i - 1, 0L), x_len - 1)];
+  total += 0.375f * x[min(i, x_len - 1)];
+  total += 0.25f * x[min(i + 1, x_len - 1)];
+  total += 0.0625f * x[min(i + 2, x_len - 1)];
   out[i] = total;
 }
 
