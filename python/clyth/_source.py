@@ -8,6 +8,7 @@ import __future__
 
 import ast
 import functools
+import inspect
 import linecache
 import os
 import sys
@@ -73,7 +74,7 @@ def find_or_explain(function: FunctionType) -> Source | str:
 
     if _is_rewritten_on_import(function):
         for text in _read(file):
-            if node := _locate(text, code):
+            if node := locate(text, code):
                 return Source(file, text, node.lineno, node.col_offset)
 
     name = f"the function '{code.co_name}'"
@@ -148,7 +149,7 @@ def _is_rewritten_on_import(function: FunctionType) -> bool:
 
 def _match(text: str, code: CodeType) -> Definition | None:
     """The definition in `text` that compiles to `code`."""
-    node = _locate(text, code)
+    node = locate(text, code)
     if node is None:
         return None
     flags = code.co_flags & INHERITED_FLAGS
@@ -192,8 +193,11 @@ def _first_line(node: ast.stmt) -> int:
     return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
 
 
-def _locate(text: str, code: CodeType) -> Definition | None:
-    """The definition that stands where `code` says that it does."""
+def locate(text: str, code: CodeType) -> Definition | None:
+    """The definition in `text` that stands where `code` says that it does.
+
+    The code need not be what the text compiles to, so long as it has kept the text's positions.
+    """
     nodes = _parse(text)[1].get((code.co_name, code.co_firstlineno), [])
     if len(nodes) < 2:
         return nodes[0] if nodes else None
@@ -205,6 +209,8 @@ def _locate(text: str, code: CodeType) -> Definition | None:
         for line, end_line, column, end_column in code.co_positions()
         if line and end_line and column is not None and end_column
     ]
+    if not spans:  # from Python 3.12, a lambda that returns a constant has no positions
+        return next((node for node in nodes if _compiles_alone_to(node, code)), None)
 
     def fit(node: Definition) -> tuple[int, int, int]:
         body = node.body if isinstance(node, ast.Lambda) else node
@@ -213,3 +219,13 @@ def _locate(text: str, code: CodeType) -> Definition | None:
 
     best = max(nodes, key=fit)
     return best if fit(best)[0] else None
+
+
+def _compiles_alone_to(node: Definition, code: CodeType) -> bool:
+    if not isinstance(node, ast.Lambda):
+        return False
+    with warnings.catch_warnings(action="ignore"):
+        outer = compile(ast.Expression(node), "", "eval", dont_inherit=True)
+    alone = [constant for constant in outer.co_consts if isinstance(constant, CodeType)][-1]
+    from_outside = code.co_flags & (INHERITED_FLAGS | inspect.CO_NESTED)
+    return alone.replace(co_flags=alone.co_flags | from_outside) == code

@@ -26,6 +26,8 @@ TASK = "import clyth\n@clyth.task\ndef task(out):\n    out[0] = 11\n"
 def test_lambdas_on_one_line():
     functions = [lambda x: x + 1, lambda x: x + 2, lambda x: 7, lambda x: 8, lambda x: x]
     assert all(agrees(f) for f in functions)
+    constants = [lambda x: 7, lambda x, y=lambda: 9: 7, lambda *x: 8, lambda x: -7, lambda x: 7]
+    assert all(agrees(f) for f in constants)
 
 
 def test_nested_lambdas_on_one_line():

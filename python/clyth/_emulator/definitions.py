@@ -2,8 +2,10 @@
 
 import ast
 from types import CodeType, FunctionType
+from typing import Any
 
 from clyth import _source
+from clyth._kernel import Kernel
 
 Definition = ast.FunctionDef | ast.Lambda
 
@@ -20,12 +22,17 @@ class Finder:
         if id(code) not in self._texts:
             source = _source.find_or_explain(function)
             self._texts[id(code)] = code, "" if isinstance(source, str) else source.text
-        node = _source._locate(self._texts[id(code)][1], code)
+        node = _source.locate(self._texts[id(code)][1], code)
         return node if isinstance(node, Definition) else None
 
     def adopt(self, code: CodeType, original: CodeType) -> None:
         """Notes that `code` was compiled from the text that `original` was found in."""
         self._texts[id(code)] = code, self._texts[id(original)][1]
+
+
+def as_helper(callee: Any) -> Any:
+    """A kernel that another one calls stands for its function, and is not launched."""
+    return callee.function if isinstance(callee, Kernel) else callee
 
 
 def parameters_of(node: Definition) -> list[ast.arg]:
