@@ -1,7 +1,7 @@
 """The type names that `clyth` exports: `float32`, `cl_float`, `float4`, `cl_float4` and so on.
 
-`int8`, `uint8`, `int16` and `uint16` are NumPy's scalars, so those vectors have only their `cl_`
-names. Two names of one type are one object. To tell what an object is:
+`int8`, `uint8`, `int16`, `uint16` and `float16` are NumPy's scalars, so those vectors have only
+their `cl_` names. Two names of one type are one object. To tell what an object is:
 
 - `isinstance(t, Type)`: a scalar or vector type. `t.name` is its name in `clyth`, `t.scalar` the
   `np.dtype` of one lane, and `t.lanes` their number, 1 for a scalar. `t.dtype` is what NumPy takes
@@ -46,11 +46,12 @@ def _define_all() -> dict[str, Type]:
     for opencl, scalar in OPENCL_SCALARS.items():
         for lanes in (2, 3, 4, 8, 16):
             short, long = f"{opencl}{lanes}", f"cl_{opencl}{lanes}"
-            name = long if short in names else short
+            name = long if short in names or short == "float16" else short
             names[name] = names[long] = define(name, scalar, lanes)
     return names
 
 
-NAMES = _define_all()
+# Kernels cannot use NumPy's half type. It is here so that the compiler can say so.
+NAMES: dict[str, Any] = {**_define_all(), "float16": np.float16}
 globals().update(NAMES)
 __all__ = list(NAMES)

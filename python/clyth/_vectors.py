@@ -172,7 +172,7 @@ class Vector(metaclass=Type):
     def __getitem__(self, index: Any) -> Any:
         position, count = index.__index__(), len(self._lanes)
         if not -count <= position < count:
-            raise IndexError(f"index {position} is out of range for {count} items")
+            raise IndexError(f"index {position} is out of range for length {count}")
         return self._lanes[position]
 
     def __len__(self) -> int:

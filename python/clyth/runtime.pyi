@@ -347,7 +347,6 @@ float4: _Any
 cl_float4: _Any
 float8: _Any
 cl_float8: _Any
-float16: _Any
 cl_float16: _Any
 double2: _Any
 cl_double2: _Any
@@ -359,6 +358,7 @@ double8: _Any
 cl_double8: _Any
 double16: _Any
 cl_double16: _Any
+float16: _Any
 as_char: _Conversion
 convert_char: _Conversion
 convert_char_rte: _Conversion

@@ -136,8 +136,9 @@ def index_division(mode: Mode) -> Binary:
     divide = binary("truediv", mode)
 
     def apply(a: Any, b: Any) -> Any:
-        is_exact = isinstance(a, int) and isinstance(b, int) and b != 0 and a % b == 0
-        return a // b if is_exact else divide(a, b)
+        are_integers = isinstance(a, int | np.integer) and isinstance(b, int | np.integer)
+        is_exact = are_integers and b != 0 and int(a) % int(b) == 0
+        return int(a) // int(b) if is_exact else divide(a, b)
 
     return apply
 

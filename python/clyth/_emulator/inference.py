@@ -245,7 +245,7 @@ class _Expressions(ast.NodeVisitor):
         if outlines.is_sequence(a) or outlines.is_sequence(b):
             with contextlib.suppress(TypeError):
                 return getattr(operator, name)(a, b)
-        if name == "truediv" and self.in_index and mode.folds:
+        if name == "truediv" and self.in_index and is_constant([a, b]):
             return transfer.apply(arithmetic.index_division(mode), [a, b], self.real)
         return transfer.apply(arithmetic.binary(name, mode), [a, b], self.real)
 
@@ -381,6 +381,7 @@ class _Expressions(ast.NodeVisitor):
         mode = self.note_mode(node, [*keywords.values(), *(positional or [UNKNOWN])])
         if positional is None:
             return UNKNOWN
+        callee = definitions.as_helper(callee)
         if isinstance(callee, FunctionType) and not library.is_provided(callee):
             definition = self.notes.finder and self.notes.finder.find(callee)
             callee = _closure_of(callee, definition, trusts_cells=True) if definition else UNKNOWN

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from clyth._emulator import arithmetic, debugger, floats, opencl
+from clyth._emulator import arithmetic, debugger, floats, integers, opencl
 from clyth._emulator.arithmetic import Mode
 from clyth._emulator.catalog import WORK_ITEM_FUNCTIONS
 from clyth._emulator.memory import Array, private_array
@@ -40,16 +40,19 @@ _NUMPY = (
 )
 
 
-def _math(name: str, function: Function, real: DType) -> Function:
+def _math_type(name: str, arguments: Iterable[Any], real: DType) -> NumberType:
     """`math` gives Python's float, except that float32 stays float32."""
+    types = [require_number(x, real, f"{name}()") for x in arguments]
+    sized = [t.scalar for t in types if t.scalar.kind == "f" and not t.weak]
+    scalar = max(sized, key=lambda dtype: dtype.itemsize, default=real)
+    lanes = max(t.lanes for t in types)
+    weak = lanes == 1 and (not sized or (scalar == FLOAT64 and real == FLOAT64))
+    return NumberType(scalar, lanes, weak)
 
+
+def _math(name: str, function: Function, real: DType) -> Function:
     def general(*arguments: Any) -> Any:
-        types = [require_number(x, real, f"{name}()") for x in arguments]
-        sized = [t.scalar for t in types if t.scalar.kind == "f" and not t.weak]
-        scalar = max(sized, key=lambda dtype: dtype.itemsize, default=real)
-        lanes = max(t.lanes for t in types)
-        weak = lanes == 1 and (not sized or (scalar == FLOAT64 and real == FLOAT64))
-        to = NumberType(scalar, lanes, weak)
+        to = _math_type(name, arguments, real)
         values = map(function, *(opencl.lanes_of(x, to) for x in arguments))
         return opencl.from_lanes(list(values), to)
 
@@ -197,7 +200,54 @@ def _math_functions(mode: Mode) -> dict[Any, Function]:
     table[math.ldexp] = ldexp
     for name in ("isnan", "isinf", "isfinite"):
         table[getattr(math, name)] = _classify(getattr(math, name), _numpy(getattr(np, name), real))
-    return table
+    return table | _precision_functions(real) | ({} if mode.folds else integers.FUNCTIONS)
+
+
+def _precision_functions(real: DType) -> dict[Any, Function]:
+    """Those of `math` that cannot be computed in doubles and rounded to one result."""
+
+    def floats_of(name: str, *arguments: Any) -> tuple[NumberType, list[Any]]:
+        to = _math_type(name, arguments, real)
+        return to, [np.asarray(convert(x, to), to.scalar)[()] for x in arguments]
+
+    def result(value: Any, to: NumberType) -> Any:
+        return opencl.from_lanes(np.atleast_1d(value).tolist(), to)
+
+    def isclose(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> bool:
+        _, (a, b, relative, absolute) = floats_of("isclose", a, b, rel_tol, abs_tol)
+        if relative < 0 or absolute < 0:
+            raise ValueError("tolerances must be non-negative")
+        larger = np.fmax(abs(a), abs(b))
+        is_near = abs(a - b) <= np.fmax(relative * larger, absolute)
+        return bool(a == b or (np.isfinite(larger) and is_near))
+
+    def dist(p: Any, q: Any) -> Any:
+        count = len(p)
+        if count == 0:
+            return 0.0
+        to, values = floats_of("dist", *p, *q)
+        return result(math.hypot(*map(operator.sub, values[:count], values[count:])), to)
+
+    def modf(x: Any) -> tuple[Any, ...]:
+        to, [value] = floats_of("modf", x)
+        return tuple(result(part, to) for part in math.modf(value))
+
+    def frexp(x: Any) -> tuple[Any, int]:
+        to, [value] = floats_of("frexp", x)
+        mantissa, exponent = math.frexp(value)
+        return result(mantissa, to), exponent
+
+    def nextafter(x: Any, y: Any) -> Any:
+        to, values = floats_of("nextafter", x, y)
+        return result(np.nextafter(*values), to)
+
+    def ulp(x: Any) -> Any:
+        to, [value] = floats_of("ulp", x)
+        value = abs(value)
+        above = np.nextafter(value, math.inf)
+        return result(value - np.nextafter(value, 0) if np.isinf(above) else above - value, to)
+
+    return {getattr(math, f.__name__): f for f in (isclose, dist, modf, frexp, nextafter, ulp)}
 
 
 def _numpy_functions(real: DType) -> dict[Any, Function]:
@@ -212,8 +262,8 @@ def _numpy_functions(real: DType) -> dict[Any, Function]:
         return private_array(shape, named_type(dtype, real), fill_value)
 
     table[np.full] = full
-    table[np.ones] = lambda shape, dtype=float: full(shape, 1, dtype)
-    table[np.zeros] = table[np.empty] = lambda shape, dtype=float: full(shape, 0, dtype)
+    table[np.ones] = lambda shape, dtype=None: full(shape, 1.0, dtype)
+    table[np.zeros] = table[np.empty] = lambda shape, dtype=None: full(shape, 0.0, dtype)
     return table
 
 

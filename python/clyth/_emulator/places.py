@@ -35,7 +35,7 @@ class Lanes:
     def _item(self, index: Any) -> "Lanes":
         position, count = operator.index(index), len(self._positions)
         if not -count <= position < count:
-            raise IndexError(f"index {position} is out of bounds for a vector of {count}")
+            raise IndexError(f"index {position} is out of range for length {count}")
         return Lanes(self._array, self._at, (self._positions[position],))
 
     def _member(self, name: str) -> Any:

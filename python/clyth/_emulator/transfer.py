@@ -155,8 +155,9 @@ def _isinstance(real: DType, value: Any, wanted: Any) -> Any:
     return library.is_instance(() if isinstance(value, tuple) else sample(value), wanted)
 
 
-def _allocate(real: DType, shape: Any, dtype: Any = float) -> ArrayOf:
-    return ArrayOf(named_type(dtype, real), tuple(map(int, np.atleast_1d(shape))))
+def _allocate(real: DType, shape: Any, dtype: Any = None) -> ArrayOf:
+    element = named_type(float if dtype is None else dtype, real)
+    return ArrayOf(element, tuple(map(int, np.atleast_1d(shape))))
 
 
 def _full(real: DType, shape: Any, fill_value: Any, dtype: Any = None) -> ArrayOf:
@@ -208,5 +209,8 @@ def call(function: Any, arguments: list[Any], keywords: dict[str, Any], mode: Mo
     if any(function is f for f in _TAKE_ITEMS) and arguments:
         items = items_of(arguments[0], real)
         arguments = arguments if items is None else [items, *arguments[1:]]
-    # The one keyword that these take is the `start` of `sum`.
-    return apply(replacement or function, [*arguments, *keywords.values()], real)
+
+    def run(positional: list[Any], named: list[Any]) -> Any:
+        return (replacement or function)(*positional, **dict(zip(keywords, named, strict=True)))
+
+    return apply(run, [arguments, list(keywords.values())], real)

@@ -112,6 +112,7 @@ class Versions:
         last: tuple[Any, Any] = (None, None)
 
         def resolve(callee: Any) -> Any:
+            callee = definitions.as_helper(callee)
             if library.builtin_name(callee) == "local_array":
                 name, copies = receiver or "local_array", plan.visits.get(call, 1)
                 return work_items.with_launch(

@@ -46,10 +46,10 @@ _UPDATES: dict[str, Function] = {
 
 def _query(name: str, launch: Launch, dimension: Any) -> int:
     position = operator.index(dimension)
-    if not -_DIMENSIONS <= position < _DIMENSIONS:
-        raise IndexError(f"there is no dimension {position}: a launch has at most {_DIMENSIONS}")
+    if not 0 <= position < _DIMENSIONS:
+        raise IndexError(f"there is no dimension {position}: a launch has 0, 1 and 2")
     ask, beyond = _QUERIES[name]
-    answers, position = ask(launch), position % _DIMENSIONS
+    answers = ask(launch)
     return answers[position] if position < len(answers) else beyond
 
 

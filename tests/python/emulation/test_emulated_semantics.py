@@ -1,6 +1,7 @@
 """The departures from Python, promotion and vectors, which emulation shares with the device."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -82,6 +83,25 @@ def test_library(tmp_path, options):
     operands = {"x": np.float32([0.1, -2.5, 0, 7]), "d": np.float64([0.5, 0, -3.5, 20])}
     operands["k"] = np.int32([1, 0, -3, 12])
     table(tmp_path, expressions, operands, options=options, rtol=2e-6)
+
+
+@pytest.mark.parametrize("options", REALS)
+def test_the_parts_and_neighbours_of_floats(tmp_path, options):
+    forms = "modf(_)[0] modf(_)[1] frexp(_)[0] frexp(_)[1] ulp(_) nextafter(_,1) hypot(_)".split()
+    forms += "isclose(_,0.1) isclose(_,3,abs_tol=4) isclose(_,x,rel_tol=0.5) dist((_,),[1])".split()
+    arguments = ("x", "d", "float(x)", "k", "0.1")
+    expressions = [f"math.{re.sub('(?<=[(])_', a, form)}" for form in forms for a in arguments]
+    expressions += ["math.nextafter(float2(x), 0).y", "x if math.isclose(1, 3, abs_tol=0.9) else 1"]
+    operands = {"x": np.float32([0.1, -2.5, 0, np.inf, np.nan, np.finfo(np.float32).max])}
+    operands |= {"d": np.float64([0.1, 1e300, -3.5, np.inf, 0, 7]), "k": OPERANDS["k"]}
+    table(tmp_path, expressions, operands, options=options)
+
+
+def test_math_on_integers(tmp_path):
+    calls = "gcd() gcd(k) gcd(n,0) gcd(n,k,b) lcm() lcm(k) lcm(n,k) lcm(k,b,7) isqrt(b)".split()
+    calls += "isqrt(abs(n//2)) factorial(b%23) factorial(b) perm(b) perm(b,3) comb(b,4)".split()
+    calls += "perm(abs(n//2),b) comb(b,250) factorial(25)//10**20".split()
+    table(tmp_path, [f"math.{call}" for call in calls], OPERANDS)
 
 
 JOINS = """
@@ -166,7 +186,8 @@ def test_division_in_an_index():
     def program(a, n):
         a[n / 2] += (5, 6, 7)[n / 4]
 
-    assert agree(program, np.zeros(4, int32), 4).tolist() == [0, 0, 6, 0]
+    for n in (4, uint8(4)):
+        assert agree(program, np.zeros(4, int32), n).tolist() == [0, 0, 6, 0]
 
 
 @pytest.mark.parametrize(
@@ -179,7 +200,13 @@ def test_division_in_an_index():
         ("a[n] = 1", IndexError),
         ("a[0] = a[-n - 1]", IndexError),
         ("a[0] = float4(1)[n]", IndexError),
+        ("a[0] = clrt.private_array(1, float4)[0][n]", IndexError),
         ("a[0] = clrt.get_global_id(n)", IndexError),
+        ("a[0] = clrt.get_global_id(n - 5)", IndexError),
+        ("a[0] = math.isqrt(-n)", ValueError),
+        ("a[0] = math.factorial(-n)", ValueError),
+        ("a[0] = math.comb(n * 10**9, n * 10**8)", OverflowError),
+        ("a[0] = math.isclose(1, 2, abs_tol=-n)", ValueError),
         ("a[0] = n * 100", OverflowError),
         ("a[0] = int32(n) * 100", OverflowError),
         ("a[0] += n * 100", OverflowError),
@@ -296,6 +323,32 @@ def test_closures_lambdas_and_recursion():
 
     expected = [(10 * i + 1) + (2 * i + 5) + i * i + (6 + i) + (3 * i + 1) + 24 for i in range(3)]
     assert agree(program, np.zeros(3, int64), scaler(10)).tolist() == expected
+
+
+def test_a_kernel_as_a_helper():
+    @clyth.kernel
+    def fill(a, value):
+        a[clrt.get_global_id(0)] = 0.1 if value else float32(1)
+
+    @clyth.kernel
+    def outer(a, f):
+        fill(a[0], a.size)
+        f(a[1], 0)
+
+    result = agree(outer, np.zeros((2, 2)), fill, global_work_size=2)
+    assert result.tolist() == [[float(np.float32(0.1))] * 2, [1, 1]]
+
+
+def test_float16_is_the_half_type_and_cl_float16_the_vector():
+    @clyth.task
+    def program(a, kind):
+        a[0] = kind(3).sF
+
+    assert clyth.float16 is clrt.float16 is np.float16
+    assert agree(program, np.zeros(1), clyth.cl_float16)[0] == 3
+    for run in (program, program.emulate):
+        with pytest.raises(clyth.CompileError, match="float16 arrays"):
+            run(np.zeros(1), clyth.float16)
 
 
 def test_a_sibling_module_is_emulated_and_left_alone(tmp_path):
