@@ -1,6 +1,7 @@
 // A jump past the innermost loop sets a flag and breaks. After each loop that it has to leave,
 // the flag is tested and the jump is made again.
 #include <algorithm>
+#include <utility>
 
 #include "codegen/legalize.hpp"
 #include "ir/walk.hpp"
@@ -14,6 +15,30 @@ struct Escape {
   Jump jump;
   VarId flag = 0;
 };
+
+/// The If that ends the `else` of an If, as an `elif` does, or null.
+If* next_link(If& branch) {
+  return branch.orelse.empty() ? nullptr : branch.orelse.back().as<If>();
+}
+
+/// An `elif` whose test needs statements nests one level deeper in C, and compilers allow 256. A
+/// long chain of them becomes one block, which each branch leaves.
+void flatten_long_chain(Stmt& stmt, Function& function) {
+  constexpr int kDeepest = 32;
+  int depth = 0;
+  for (If* link = stmt.as<If>(); link != nullptr; link = next_link(*link)) {
+    if (link->orelse.size() > 1) ++depth;
+  }
+  if (depth <= kDeepest) return;
+  Block block{function.add_label(), {}};
+  block.body.push_back({std::move(stmt.node), stmt.span});
+  for (If* link = block.body.back().as<If>(); link != nullptr && !link->orelse.empty();
+       link = block.body.back().as<If>()) {
+    if (falls_through(link->then)) link->then.push_back({Jump{block.label}});
+    append(block.body, std::exchange(link->orelse, {}));
+  }
+  stmt.node = std::move(block);
+}
 
 class JumpLowering {
  public:
@@ -75,6 +100,7 @@ class JumpLowering {
 void lower_jumps(Program& program) {
   for (const int index : callees_first(program)) {
     Function& function = program.functions[index];
+    walk(function.body, [&](Stmt& stmt) { flatten_long_chain(stmt, function); });
     std::vector<Escape> none;
     JumpLowering(function).lower(function.body, -1, none);
     // The tests of flags can make it look as if the end were reachable.

@@ -135,8 +135,7 @@ class Signature {
   [[nodiscard]] Value interpret(std::size_t i, const Value& value) const {
     const Parameter& parameter = kernel_.parameters[i];
     if (value.is(Kind::Shared) || value.is(Kind::Outline)) {
-      TypeSpec type = value.type();
-      std::ranges::fill(*type.shape, ir::kDynamic);
+      TypeSpec type{value.type().dtype, false, Shape(value.type().shape->size(), ir::kDynamic)};
       return run_time_parameter(i, std::move(type),
                                 value.is(Kind::Shared) ? ir::Space::Local : ir::Space::Global);
     }

@@ -366,3 +366,12 @@ def test_reversed_ranges(device):
         out[i, 1] = k
 
     device.agree(program, np.zeros((5, 2), int), np.array([-(2**63), -2, -1, 0, 4]))
+
+
+def test_a_chain_of_elifs_longer_than_c_can_nest(device):
+    lines = ["@clyth.kernel", "def program(out, a):", "    i = clrt.get_global_id(0)"]
+    lines += ["    for k in range(3):", "        if i == k:", "            continue"]
+    for n in range(270):
+        lines += [f"        elif 5 // (i + {n + 1}) + {n} == a[i]:", f"            out[i] += {n}"]
+    lines += ["        else:", "            break", "        out[i] += 1000"]
+    device.agree("\n".join(lines), blank(5), np.array([7, 269, 300, 100, 0]))
