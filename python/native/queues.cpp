@@ -4,7 +4,10 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
+#include <chrono>
 #include <cstdlib>
+#include <exception>
+#include <thread>
 
 #include "python.hpp"
 
@@ -86,8 +89,23 @@ void finish() {
   if (const std::optional<Queue> queue = current()) without_gil([&] { queue->finish(); });
 }
 
+/// Before 3.14, Python ends a daemon thread that asks for the GIL during shutdown by unwinding its
+/// stack. Ours ask in a destructor, where that would abort the process. They sleep instead, as all
+/// do in later versions.
+void let_daemon_threads_sleep() {
+  static const std::thread::id kExiting = std::this_thread::get_id();
+  static const std::terminate_handler kPrevious = std::get_terminate();
+  std::set_terminate([] {
+    while (Py_IsInitialized() == 0 && std::this_thread::get_id() != kExiting) {
+      std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+    kPrevious();
+  });
+}
+
 /// A driver may crash if the process ends under a running kernel, and an error must not go unseen.
 void finish_at_exit() {
+  let_daemon_threads_sleep();
   try {
     finish();
   } catch (const KernelError& error) {

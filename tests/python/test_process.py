@@ -152,6 +152,27 @@ def test_an_error_that_nothing_waited_for_is_a_warning_at_exit(python):
     assert "index 2" in errors
 
 
+def test_a_daemon_thread_may_be_launching_at_exit(python):
+    script = """
+        import threading
+        import numpy as np, clyth
+
+        @clyth.task
+        def task(out):
+            out[0] = 1
+
+        def launch_for_ever():
+            while True:
+                task(np.zeros(1))
+                started.set()
+
+        started = threading.Event()
+        threading.Thread(target=launch_for_ever, daemon=True).start()
+        started.wait()
+    """
+    assert python(script).stderr == ""
+
+
 def test_the_manuals_examples(python, root):
     blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.DOTALL)
     output = python("".join(blocks) + "print(y)").stdout
