@@ -35,6 +35,12 @@ def _address(array: npt.NDArray[Any]) -> int:
     return int(array.__array_interface__["data"][0])
 
 
+def _unmasked(values: Any, dtype: Any = None) -> npt.NDArray[Any]:
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):
+        raise TypeError("a device array has no mask\nhint: use the masked array's .filled()")
+    return np.asarray(values, dtype)
+
+
 class DeviceArray(_native.View):
     """A typed, shaped view of device memory, made by `to_device`, `buffer` or `wrap`.
 
@@ -104,6 +110,19 @@ class DeviceArray(_native.View):
             raise TypeError("len() of unsized object")
         return self._shape[0]
 
+    def __iter__(self) -> Iterator["DeviceArray"]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        if other is self:  # as a WeakSet asks
+            return True
+        # By identity, `d[0] == 3` and `3 in d` would be False whatever the array holds.
+        if isinstance(other, DeviceArray | np.ndarray | np.generic | int | float | list | tuple):
+            raise TypeError("a device array cannot be compared: call its get() or item()")
+        return NotImplemented
+
+    __hash__ = object.__hash__
+
     def __bool__(self) -> bool:
         return bool(self.item())
 
@@ -134,11 +153,15 @@ class DeviceArray(_native.View):
         return value.item() if self._element.lanes == 1 else self._element(*value.flat)
 
     def set(self, values: npt.ArrayLike) -> None:
-        """Copies from the host, broadcasting as NumPy does. Floats do not become integers."""
+        """Copies from the host, broadcasting as NumPy does. An integer array takes only integers,
+        and they must fit.
+        """
         lanes = self.dtype.shape
         given = self._convert(values)
         try:
-            source = np.broadcast_to(given, self._shape + lanes)
+            # Assignment in NumPy also drops leading axes of one element.
+            extra = range(given.ndim - len(self._shape + lanes))
+            source = np.broadcast_to(given.squeeze(tuple(extra)), self._shape + lanes)
         except ValueError:
             raise ValueError(
                 f"cannot set an array of shape {self._shape + lanes} from one of {given.shape}"
@@ -183,10 +206,17 @@ class DeviceArray(_native.View):
 
     def _convert(self, values: Any) -> npt.NDArray[Any]:
         scalar = self._element.scalar
-        given = np.asarray(values)
-        if isinstance(values, np.ndarray | np.generic) or given.dtype.kind not in "iuO":
-            return given.astype(scalar, casting="same_kind" if given.size else "unsafe", copy=False)
-        return np.asarray(values, scalar)  # Python's integers fit, or raise OverflowError
+        given = _unmasked(values)
+        if given.dtype.kind in "fO" and not isinstance(values, np.ndarray | np.generic):
+            # Python's integers become floats or objects if no one type holds them all.
+            items = np.asarray(values, object)
+            if all(isinstance(item, int) for item in items.flat):
+                return items.astype(scalar)
+        if given.dtype.kind in "iu" and given.size and not np.can_cast(given.dtype, scalar):
+            for extreme in (given.min(), given.max()):
+                np.asarray(int(extreme), scalar)  # it fits, or raises OverflowError
+            return given.astype(scalar)
+        return given.astype(scalar, casting="same_kind" if given.size else "unsafe", copy=False)
 
     def _over(self, memory: npt.NDArray[np.uint8], offset: int) -> npt.NDArray[Any]:
         """A NumPy array with this layout, whose first element is `offset` bytes into `memory`."""
@@ -309,7 +339,7 @@ def _one_type(function: str, dtype: Any, ctype: Any) -> Type:
 def to_device(values: npt.ArrayLike, dtype: Any = None) -> DeviceArray:
     """A copy on the device, in C order. For a vector `dtype`, the last axis holds the lanes."""
     element = None if dtype is None else element_of(dtype)
-    host = np.asarray(values, None if element is None else element.scalar)
+    host = _unmasked(values, None if element is None else element.scalar)
     element = element or element_of(host.dtype)
     shape = host.shape
     if element.lanes > 1:

@@ -77,6 +77,13 @@ class TestArrays:
         assert array[1, 1].item() == 255
         assert type(array[1, 1].item()) is int
 
+    @pytest.mark.parametrize("values", [[1, 2**63], np.int64([3, 4]), np.int8(5), [[[6, 7]]]])
+    def test_integers_that_fit_are_taken_from_any_type(self, values):
+        array, expected = clyth.buffer(2, np.uint64), np.zeros(2, np.uint64)
+        array[:] = values
+        expected[:] = np.array(values, np.uint64)
+        np.testing.assert_array_equal(array.get(), expected)
+
     def test_mapping(self):
         array = clyth.to_device(np.arange(6.0))
         saxpy(array, array, 1.0)
@@ -107,6 +114,15 @@ class TestArrays:
             (lambda a: a[4], IndexError, "out of bounds"),
             (lambda a: a[[0, 1]], IndexError, "not a list"),
             (lambda a: a.set([1, 2]), ValueError, r"shape \(4,\) from one of \(2,\)"),
+            (lambda a: a.fill(np.uint64(2**63)), OverflowError, "too large|out of bounds"),
+            (lambda a: a.set([0, 0, -1, 2**63]), OverflowError, "too large|out of bounds"),
+            (lambda a: clyth.buffer(1, float).fill(None), TypeError, "Cannot cast"),
+            (lambda a: a.set(np.ma.array([1, 2, 3, 4])), TypeError, "mask"),
+            (lambda a: clyth.to_device(np.ma.array([1])), TypeError, "mask"),
+            (lambda a: a[0] == 0, TypeError, "cannot be compared"),
+            (lambda a: a != a[:], TypeError, "cannot be compared"),
+            (lambda a: 0 in a, TypeError, "cannot be compared"),
+            (lambda a: list(a[0]), TypeError, "unsized"),
             (lambda a: a.set(np.ones(4)), TypeError, "float64"),
             (lambda a: a.fill(0.5), TypeError, "float64"),
             (lambda a: a.fill(256), OverflowError, "256"),
