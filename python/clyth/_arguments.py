@@ -10,7 +10,7 @@ import numpy.typing as npt
 
 from clyth import _foreign, _native
 from clyth._memory import DeviceArray
-from clyth._types import Vector
+from clyth._types import TYPES, Vector
 from clyth._values import describe
 
 
@@ -62,6 +62,33 @@ def adapt(value: Any, label: str) -> tuple[Any, ...]:
         return "host", np.asarray(memoryview(value)), 1
     except TypeError:
         return "constant", None
+
+
+def summarize(given: list[tuple[str, Any]]) -> str:
+    """For a note on a CompileError: "called with y: float32[:, :], n: int"."""
+
+    def type_of(value: Any) -> str:
+        if isinstance(value, Vectors):
+            lanes = TYPES[value.array.dtype, value.array.shape[-1]]
+            element, rank = lanes.name, value.array.ndim - 1
+        elif isinstance(value, DeviceArray):
+            element, rank = value._element.name, value.ndim
+        elif isinstance(value, np.ndarray) or _foreign.is_array(value):
+            element, rank = value.dtype.name, value.ndim
+        else:
+            return "None" if value is None else type(value).__name__
+        return f"{element}[{', '.join(':' * rank) or '()'}]"
+
+    return "called with " + ", ".join(f"{name}: {type_of(value)}" for name, value in given)
+
+
+def is_on_host(value: Any) -> bool:
+    """Whether this is an array for which a launch would wait."""
+    try:
+        memoryview(value).release()
+    except (TypeError, ValueError):
+        return False
+    return not isinstance(value, np.generic | ctypes._SimpleCData)
 
 
 def pack(array: npt.NDArray[Any]) -> npt.NDArray[Any]:

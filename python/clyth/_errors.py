@@ -38,5 +38,11 @@ class KernelWarning(UserWarning):
     __module__ = "clyth"
 
 
+class Unquoted(str):
+    """The message of a KeyError, which would otherwise show it in quotes and on one line."""
+
+    __repr__ = str.__str__
+
+
 def warn(message: str, filename: str, lineno: int) -> None:
     warnings.warn_explicit(message, KernelWarning, filename or "<clyth>", lineno)

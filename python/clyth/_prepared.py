@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 from clyth import _arguments, _foreign, _native
+from clyth._emulator.memory import Array
 from clyth._memory import DeviceArray
 from clyth._types import TYPES, Type
 
@@ -76,8 +77,10 @@ def prepare(kernel: "Kernel", args: tuple[Any, ...], kwargs: dict[str, Any]) -> 
         elif "given" in facts:
             values[name] = facts["given"]
 
-    supplied = _Supplied(kernel, values)
-    values = {name: supplied[name] for name in parameters}
+    # As a kernel sees them: with `.ctype`, and with no axis for a vector's lanes.
+    arrays = {name: Array(values[name], element) for name, element in elements.items()}
+    supplied = _Supplied(kernel, values | arrays)
+    values = {name: values[name] if name in values else supplied[name] for name in parameters}
     return Prepared(global_size, local_size or None, offset, values, elements)
 
 
@@ -91,13 +94,24 @@ class _Supplied(dict[str, Any]):
         self._bounds = dict(kernel._declaration.bounds)
         self._parameters = inspect.signature(kernel.function, follow_wrapped=False).parameters
 
+    def _outer_names(self) -> dict[str, Any]:
+        function = self._function
+        names = dict(function.__globals__)
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        for name, cell in cells:
+            with suppress(ValueError):  # an empty cell
+                names[name] = cell.cell_contents
+        return names
+
     def __missing__(self, name: str) -> Any:
+        if name not in self._parameters:
+            raise KeyError(name)
         default = self._parameters[name].default
         if name not in self._bounds:
             return default
         value = self._bounds[name]
         if isinstance(value, str):
-            return eval(value, {**self._function.__globals__, **self}, self)
+            return eval(value, {**self._outer_names(), **self}, self)
         if inspect.isfunction(value):
             wanted = inspect.signature(value, follow_wrapped=False).parameters.values()
             named = [p.name for p in wanted if p.name in self._parameters]
@@ -130,7 +144,7 @@ def on_host(kernel: "Kernel", args: tuple[Any, ...], kwargs: dict[str, Any]) -> 
 
     def bring(value: Any) -> Any:
         nonlocal blocks
-        blocks = blocks or isinstance(value, np.ndarray)
+        blocks = blocks or _arguments.is_on_host(value)
         if _foreign.is_array(value):
             value = _foreign.wrap(value)
         if not isinstance(value, DeviceArray):

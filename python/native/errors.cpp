@@ -46,7 +46,9 @@ nb::object to_python(const std::exception_ptr& thrown) {
   } catch (const ArgumentError& error) {
     return builtin_class(error.exception())(from_text(message_and_hint(error.diagnostic())));
   } catch (const KernelError& error) {
-    const nb::object raised = builtin_class(error.exception())(message_of(error));
+    nb::object message = message_of(error);
+    if (error.exception() == "KeyError") message = our_class("Unquoted")(message);
+    const nb::object raised = builtin_class(error.exception())(message);
     raised.attr("work_item") = from_shape({error.work_item().begin(), error.work_item().end()});
     return located(raised, error.diagnostic().location);
   } catch (const MemoryError& error) {

@@ -44,11 +44,34 @@ struct Version {
   std::optional<KernelDefinition> debug_definition;
 };
 
+/// Runs `compile`. A line may be refused only because an argument has the wrong rank or kind, so
+/// the error says what each parameter was given.
+template <class Function>
+auto noting_arguments(const KernelDefinition& definition, const Call& call, Function compile) {
+  try {
+    return without_gil(compile);
+  } catch (const CompileError& error) {
+    if (call.objects.empty()) throw;
+    nb::list given;
+    for (std::size_t i = 0; i < call.objects.size(); ++i) {
+      const std::string& keyword = call.arguments[i].keyword;
+      const bool has_position = keyword.empty() && i < definition.parameters().size();
+      given.append(nb::make_tuple(from_text(has_position ? definition.parameters()[i] : keyword),
+                                  nb::handle(call.objects[i])));
+    }
+    std::vector<Diagnostic> diagnostics = error.diagnostics();
+    diagnostics.back().notes.push_back(
+        {to_text(call_python("clyth._arguments", "summarize", given)), definition.location()});
+    throw CompileError(std::move(diagnostics));
+  }
+}
+
 /// What a launch would do, with no buffer made.
 Plan plan(const KernelDefinition& definition, Call& call, const Target& target, bool in_place) {
   call.host.arrange(in_place);
   const std::vector<CallArgument> arguments = call.describe();
-  Plan planned = without_gil([&] { return definition.plan(arguments, call.geometry, target); });
+  Plan planned = noting_arguments(
+      definition, call, [&] { return definition.plan(arguments, call.geometry, target); });
   for (const Diagnostic& warning : planned.warnings) warn(warning);
   call.check_overlap(planned);
   return planned;
@@ -171,7 +194,8 @@ nb::object Launcher::launch(const nb::tuple& args, const nb::dict& kwargs) {
   Call call(signature_, args, kwargs);
   const std::shared_ptr<Version> version = version_for(call);
   const Queue queue = current_queue();
-  const Kernel kernel = Kernel(queue, *version->definition).with(call.geometry);
+  const KernelDefinition& definition = *version->definition;
+  const Kernel kernel = Kernel(queue, definition).with(call.geometry);
 
   const bool waits = !call.host.empty();
   if (waits) {
@@ -182,10 +206,12 @@ nb::object Launcher::launch(const nb::tuple& args, const nb::dict& kwargs) {
   const auto drop_buffers = [](Call* done) { without_gil([&] { done->arguments.clear(); }); };
   const std::unique_ptr<Call, decltype(drop_buffers)> guard(waits ? &call : nullptr, drop_buffers);
   if (call.host.any_unaddressable()) {
-    call.check_overlap(without_gil([&] { return kernel.plan(call.arguments); }));
+    call.check_overlap(
+        noting_arguments(definition, call, [&] { return kernel.plan(call.arguments); }));
   }
 
-  Launch launch = without_gil([&] { return kernel.launch(call.arguments, call.after); });
+  Launch launch =
+      noting_arguments(definition, call, [&] { return kernel.launch(call.arguments, call.after); });
   for (const auto& [index, written] : call.foreign) {
     if (launch.plan.access[index].writes) written(Event(launch.event));
   }

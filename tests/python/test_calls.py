@@ -168,6 +168,48 @@ def test_a_compile_error_shows_the_line():
     assert "get_global_id" in str(caught.value)
 
 
+@pytest.mark.parametrize("how", ["__call__", "emulate", "source"])
+def test_a_compile_error_says_what_the_parameters_were_given(how):
+    @clyth.task
+    def task(out, x, scale):
+        out[0] = x[0, 0] * scale
+
+    given = r"called with out: float2\[:\], scale: int, x: float64\[:\]\n"
+    with pytest.raises(clyth.CompileError, match=given):
+        getattr(task, how)(clyth.buffer(1, clyth.float2), scale=2, x=np.zeros(3))
+
+
+@pytest.mark.parametrize("how", ["__call__", "emulate"])
+def test_bound_types_and_tuples_see_what_the_kernel_does(how):
+    table = (5, 6)
+
+    @clyth.bind("kind", lambda v: v.ctype)
+    @clyth.bind("extras", "(v.shape, table, len(v))")
+    @clyth.task
+    def task(out, v: clyth.float2[:], kind, extras):
+        out[0] = kind(3).y * 100 + len(extras[0]) * 10 + extras[1][0] + table[1] - extras[2]
+
+    out = np.zeros(1)
+    getattr(task, how)(out, np.zeros((6, 2), np.float32))
+    assert out[0] == 315
+
+
+@pytest.mark.parametrize("how", ["__call__", "emulate"])
+def test_only_a_call_with_no_host_array_returns_an_event(how):
+    run = getattr(store, how)
+    assert run(bytearray(1), 0, 1) is None
+    assert isinstance(run(clyth.buffer(1, int), np.int8(0), 1), clyth.Event)
+
+
+def test_a_key_error_shows_its_line():
+    @clyth.task
+    def task(n):
+        raise KeyError(n)
+
+    with pytest.raises(KeyError, match=r"(?s)^3 .*\n +raise KeyError"):
+        task(3).wait()
+
+
 def test_a_kernel_raises_pythons_exceptions():
     @clyth.kernel
     def divide(out, x):
