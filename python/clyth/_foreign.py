@@ -86,8 +86,19 @@ def wrap(
     return DeviceArray(storage, element_of(dtype), to_shape(shape), steps, offset)
 
 
+def _plain_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """PyOpenCL's vector types are records of s0, s1 and so on. One of three lanes is padded."""
+    lanes = [name for name in dtype.names or () if not name.startswith("padding")]
+    if len(lanes) < 2 or dtype.fields is None:
+        return dtype
+    scalar = dtype[0]
+    expected = [(f"s{k}", scalar, k * scalar.itemsize) for k in range(len(lanes))]
+    is_vector = [(name, *dtype.fields[name][:2]) for name in lanes] == expected
+    return np.dtype((scalar, len(lanes))) if is_vector else dtype
+
+
 def _wrap_array(array: Any) -> DeviceArray:
-    element = element_of(array.dtype)
+    element = element_of(_plain_dtype(array.dtype))
     if not array.dtype.isnative:
         raise TypeError(f"a device array must be in the host's byte order, not {array.dtype}")
     if array.base_data is not None and not is_buffer(array.base_data):

@@ -123,46 +123,69 @@ class _Supplied(dict[str, Any]):
 class _Mirror:
     """One buffer's bytes on the host, so that views of it overlap there as well."""
 
-    def __init__(self, storage: _native.Buffer):
+    def __init__(self, storage: _native.Buffer, room: npt.NDArray[np.uint8]):
         self._whole = DeviceArray(storage, TYPES[np.dtype(np.uint8), 1], (storage.nbytes,))
         self._before = self._whole.get()
-        self.bytes: npt.NDArray[np.uint8] = self._before.copy()
-        self.bytes.flags.writeable = storage.writable
+        self.bytes = room
+        room[:] = self._before
+        room.flags.writeable = storage.writable
 
     def write_back(self) -> None:
         changed = np.flatnonzero(self.bytes != self._before)
-        if changed.size:
+        if changed.size and self.bytes.flags.writeable:
             span = slice(changed[0], changed[-1] + 1)
             self._whole[span] = self.bytes[span]
+
+
+def _key(storage: _native.Buffer) -> tuple[object, ...]:
+    return *storage.place, storage.nbytes, storage.writable
+
+
+def _mirror_all(storages: list[_native.Buffer]) -> dict[object, _Mirror]:
+    """By `_key`. Buffers that overlap, as a sub-buffer does its parent, share their bytes."""
+    runs: list[list[_native.Buffer]] = []
+    end = 0, 0
+    for storage in sorted({_key(s): s for s in storages}.values(), key=_key):
+        allocation, origin = storage.place
+        if (allocation, origin) >= end:
+            runs.append([])
+        runs[-1].append(storage)
+        end = max(end, (allocation, origin + storage.nbytes))
+
+    mirrors: dict[object, _Mirror] = {}
+    for run in runs:
+        spans = [(s.place[1] - run[0].place[1], s.nbytes) for s in run]
+        block = np.empty(max(map(sum, spans)), np.uint8)
+        for storage, (start, size) in zip(run, spans, strict=True):
+            mirrors[_key(storage)] = _Mirror(storage, block[start : start + size])
+    return mirrors
 
 
 @contextmanager
 def on_host(kernel: "Kernel", args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[HostCall]:
     """Brings a call's device arrays to the host, and afterwards sends back what has changed."""
-    mirrors: dict[int, _Mirror] = {}
-    blocks = False
-
-    def bring(value: Any) -> Any:
-        nonlocal blocks
-        blocks = blocks or _arguments.is_on_host(value)
-        if _foreign.is_array(value):
-            value = _foreign.wrap(value)
-        if not isinstance(value, DeviceArray):
-            return value
-        storage = value._storage
-        if isinstance(storage, _native.Buffer):
-            if storage.key not in mirrors:
-                mirrors[storage.key] = _Mirror(storage)
-            storage = mirrors[storage.key].bytes
-        host = value._over(storage, value.offset)
-        return _arguments.Vectors(host) if value.dtype.shape else host
-
     kwargs = dict(kwargs)
     if "wait_for" in kwargs and "wait_for" not in inspect.signature(kernel.function).parameters:
         for event in _arguments.events(kwargs.pop("wait_for")):
             event.wait()
-    args = tuple(bring(value) for value in args)
-    kwargs = {name: bring(value) for name, value in kwargs.items()}
-    yield HostCall(args, kwargs, None if blocks else _native.Event())
+    given = [_foreign.wrap(v) if _foreign.is_array(v) else v for v in (*args, *kwargs.values())]
+    storages = [value._storage for value in given if isinstance(value, DeviceArray)]
+    mirrors = _mirror_all([s for s in storages if isinstance(s, _native.Buffer)])
+
+    def bring(value: Any) -> Any:
+        if not isinstance(value, DeviceArray):
+            return value
+        storage = value._storage
+        if isinstance(storage, _native.Buffer):
+            storage = mirrors[_key(storage)].bytes
+        host = value._over(storage, value.offset)
+        return _arguments.Vectors(host) if value.dtype.shape else host
+
+    brought = list(map(bring, given))
+    yield HostCall(
+        tuple(brought[: len(args)]),
+        dict(zip(kwargs, brought[len(args) :], strict=True)),
+        None if any(map(_arguments.is_on_host, given)) else _native.Event(),
+    )
     for mirror in mirrors.values():
         mirror.write_back()

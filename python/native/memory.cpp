@@ -38,8 +38,12 @@ void bind_buffer(nb::module_& module) {
              return reinterpret_cast<std::uintptr_t>(buffer.export_handle());
            })
       .def_prop_ro(
-          "key",
-          [](const Buffer& buffer) { return reinterpret_cast<std::uintptr_t>(buffer.handle()); })
+          "place",
+          [](const Buffer& buffer) {
+            const Array start(buffer, DType{Scalar::UInt8}, Shape{0});
+            return nb::make_tuple(start.layout().allocation, start.layout().origin);
+          },
+          "Its allocation, which sub-buffers share with their parent, and its first byte in that.")
       .def_prop_ro("nbytes", &Buffer::size)
       .def_prop_ro("writable", &Buffer::writable)
       .def_prop_ro("queue", [](const Buffer& buffer) { return buffer.queue(); });

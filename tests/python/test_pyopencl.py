@@ -5,6 +5,7 @@ import gc
 import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
+import pyopencl.cltypes
 import pytest
 
 import clyth
@@ -41,6 +42,32 @@ def test_their_arrays_are_arguments(queue):
     expected[2:6] += 10 * X[::-2]
     np.testing.assert_array_equal(y.get(), expected)
     saxpy(cla.empty(queue, 0, np.float32), x, 1.0).wait()
+
+
+@pytest.mark.parametrize("name", ["float3", "float4", "float16"])
+def test_their_arrays_of_vectors(queue, name):
+    dtype, lanes = getattr(cl.cltypes, name), int(name.removeprefix("float"))
+    host = np.arange(dtype.itemsize, dtype=np.float32).reshape(4, -1)
+    array = cla.to_device(queue, host.view(dtype)[:, 0])
+    saxpy(array[:2], array[2:], 2.0)
+    saxpy.emulate(array[:2], array[2:], 1.0)
+    host[:2, :lanes] += 3 * host[2:, :lanes]
+    np.testing.assert_array_equal(array.get().view(np.float32), host.ravel())
+
+
+@pytest.mark.parametrize("how", ["__call__", "emulate"])
+def test_a_sub_buffer_overlaps_its_parent(queue, context, how):
+    @clyth.task
+    def count(later, earlier):
+        for i in range(len(later)):
+            later[i] = earlier[i] + 1
+
+    start = queue.device.mem_base_addr_align // 8
+    parent = upload(context, np.zeros(start + 8, np.uint8))
+    whole = clyth.wrap(parent, start + 8, np.uint8)
+    part = clyth.wrap(parent.get_sub_region(start, 4), 4, np.uint8)
+    getattr(count, how)(part, whole[start - 1 :])
+    assert whole[start:].get().tolist() == [1, 2, 3, 4, 0, 0, 0, 0]
 
 
 def test_their_arrays_can_be_emulated_on(queue):
