@@ -67,7 +67,8 @@ class Declarer {
       if (homes_[id].scope >= 0 && role != Variable::Role::Parameter) place(id);
     }
     // Inner bodies come later in the list, and go first: rebuilding a body moves those in it.
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+    for (; !scopes_.empty(); scopes_.pop_back()) {
+      const Scope* scope = &scopes_.back();
       if (scope->declarations.empty()) continue;
       Body body;
       for (std::size_t i = 0; i < scope->body->size(); ++i) {

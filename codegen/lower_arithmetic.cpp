@@ -136,6 +136,10 @@ ExprPtr lower_operation(const ExprPtr& expr) {
       return helper("pown", type, {(*expr)[0], convert(exponent[0], Scalar::Int64)});
     }
   }
+  if (expr->op == Op::Intrinsic && expr->builtin->name == "mad_sat" &&
+      type->scalar() == Scalar::Int64) {
+    return helper("madsat", type, expr->operands);
+  }
   if (expr->op == Op::Ratio) return helper("truediv", type, expr->operands);
   if (expr->op == Op::Order) return helper("order", type, expr->operands);
   if (expr->op < Op::Negate || expr->op > Op::WrapIndex || expr->op == Op::Not) return expr;

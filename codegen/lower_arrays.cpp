@@ -169,7 +169,7 @@ class ArrayLowering {
   ExprPtr offset_of(const Expr& element, const Parts& parts) {
     ExprPtr offset = constant(index_type_, 0);
     for (std::size_t axis = 0; axis < parts.extents.size(); ++axis) {
-      const ExprPtr index = lower(element[axis + 1]);
+      ExprPtr index = lower(element[axis + 1]);
       if (parts.extents.size() == 1 && parts.strides.empty() && !is_packed(*element[0]->type))
         return index;
       const ExprPtr step = convert(index, index_type_);

@@ -63,6 +63,14 @@ static $T py_mod_$T($T a, $T b) {
 constexpr std::string_view kAbsolute =
     "static $T py_abs_$T($T a) { return a < ($T)0 ? as_$T(-as_u$T(a)) : a; }\n";
 
+constexpr std::string_view kSaturatedMultiplyAdd = R"(// NVIDIA's mad_sat can wrap in 64 bits.
+static $T py_madsat_$T($T a, $T b, $T c) {
+  u$T product = as_u$T(a) * as_u$T(b), low = product + as_u$T(c);
+  $T high = mul_hi(a, b) + (c >> 63) + (low < product ? ($T)1 : ($T)0);
+  return high == as_$T(low) >> 63 ? as_$T(low) : (high >> 63) ^ LONG_MAX;
+}
+)";
+
 constexpr std::string_view kPower = R"(static $T py_pow_$T($T base, $T exponent) {
   $T result = 1;
   for (; exponent != 0; exponent >>= 1, base *= base) {
@@ -243,6 +251,7 @@ std::string prelude_function(std::string_view name) {
       {"floordiv", by_type(kFloatFloorDivide, kSignedFloorDivide, kUnsignedFloorDivide)},
       {"mod", by_type(kFloatModulo, kSignedModulo, kUnsignedModulo)},
       {"abs", kAbsolute},
+      {"madsat", kSaturatedMultiplyAdd},
       {"pow", kPower},
       {"pown", kIntegerPower},
       {"truediv", kTrueDivide},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "ir/analysis/effects.hpp"
 #include "ir/walk.hpp"
@@ -82,7 +83,10 @@ class Verifier {
     for (const ExprPtr& operand : expr.operands) verify(*operand);
     switch (expr.op) {
       case Op::Constant: return expect(expr.type->is(expr.value.scalar), "a mistyped constant");
-      case Op::Read: return expect(expr.type == variable(expr.index).type, "a mistyped read");
+      case Op::Read:
+        expect(!counters_.contains(expr.index) || counters_.at(expr.index),
+               "a counter is read outside its loop");
+        return expect(expr.type == variable(expr.index).type, "a mistyped read");
       case Op::Table:
         return expect(expr.type == program_.tables.at(expr.index).type, "a mistyped table");
       case Op::Outer:
@@ -181,7 +185,10 @@ class Verifier {
       for_each_expr(stmt, [&](const ExprPtr& e) { verify(*e, stmt.as<Invoke>() != nullptr); });
       verify_head(stmt);
       open_.push_back(&stmt);
+      const auto* loop = stmt.as<For>();
+      if (loop != nullptr) counters_[loop->counter] = true;
       for_each_body(stmt, [&](const Body& inner) { verify(inner); });
+      if (loop != nullptr) counters_[loop->counter] = false;
       open_.pop_back();
     }
   }
@@ -191,6 +198,7 @@ class Verifier {
   std::string_view pass_;
   Span span_;
   std::vector<const Stmt*> open_;
+  std::map<VarId, bool> counters_;  ///< Whether each one's loop is open.
 };
 
 }  // namespace

@@ -64,7 +64,8 @@ def main() -> int:
 
     def is_wanted(source: Path) -> bool:
         is_named = any(source.is_relative_to(path.resolve()) for path in options.paths)
-        return is_named and not source.is_relative_to(build)
+        # nanobind's own sources are compiled from the virtual environment.
+        return is_named and not any(map(source.is_relative_to, (build, ROOT / ".venv")))
 
     database: list[Entry] = json.loads((build / "compile_commands.json").read_text())
     entries = {

@@ -26,7 +26,11 @@ struct Composition {
   char32_t base, mark, composed;
 };
 
+// The rows are flat lists of numbers.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-braces"
 #include "frontend/syntax/unicode_tables.inc"
+#pragma GCC diagnostic pop
 
 // Hangul syllables are laid out by their leading consonant, vowel and optional tail.
 constexpr char32_t kFirstSyllable = 0xAC00;

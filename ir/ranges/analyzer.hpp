@@ -57,6 +57,8 @@ class RangeAnalyzer {
     std::vector<Known> variables;
     std::vector<std::pair<VarId, Known>> undo;
     std::vector<Target> targets;
+    /// The counters and temporaries of finished loops. A jump out keeps what is known of them.
+    std::set<VarId> out_of_scope;
   };
   /// A guess about a variable at a loop's head, kept if every iteration preserves it.
   struct Invariant {

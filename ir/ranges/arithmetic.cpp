@@ -200,9 +200,9 @@ Analyzed RangeAnalyzer::analyze_bits(const ExprPtr& expr, const Polynomial& a,
 }
 
 Analyzed RangeAnalyzer::analyze_integer(const ExprPtr& expr) {
-  const Analyzed a = analyze(expr->operands.front());
+  Analyzed a = analyze(expr->operands.front());
   const bool is_binary = expr->operands.size() == 2;
-  const Analyzed b = is_binary ? analyze((*expr)[1]) : a;
+  Analyzed b = is_binary ? analyze((*expr)[1]) : a;
   const Polynomial& x = a.known->value;
   const Polynomial& y = b.known->value;
   const ExprPtr rebuilt = is_binary ? rebuild(expr, {a.expr, b.expr}) : rebuild(expr, {a.expr});

@@ -319,7 +319,8 @@ bool RangeAnalyzer::visit_for(const Stmt& stmt, Body& out) {
   }
 
   const Function& function = frame_->function;
-  const std::vector<Known> entry = frame_->variables;
+  std::vector<Known> entry = frame_->variables;
+  for (const VarId id : frame_->out_of_scope) entry[id] = nullptr;
   const auto expr_of = [&](SymbolId id) { return expression_for(id, function, entry); };
   const auto can_compute = [&](const Polynomial& test) {
     return express_test(test, expr_of) != nullptr;

@@ -43,6 +43,7 @@ void RangeAnalyzer::assign(VarId variable, Known known) {
   if (declared.fits_int32) {
     declared.fits_int32 = known && fits_int32(known->value);
   }
+  frame_->out_of_scope.erase(variable);
   set(variable, std::move(known));
 }
 
@@ -74,14 +75,16 @@ Known RangeAnalyzer::meet_values(const Type* type, const std::vector<Known>& val
   const auto agrees = [&](const Known& known) {
     return known->value == values[0]->value && known->extents == values[0]->extents;
   };
-  if (std::ranges::all_of(values, agrees)) return values[0];
-  if (!type->is_integer()) return nullptr;
+  const bool is_one_value = std::ranges::all_of(values, agrees);
+  if (!type->is_integer()) return is_one_value ? values[0] : nullptr;
+
+  // Even one value has a different range on each path.
+  Interval range = values[0]->range;
+  for (const Known& known : values) range = range.hull(known->range);
+  if (is_one_value) return std::make_shared<const Knowledge>(Knowledge{values[0]->value, range});
 
   std::vector<Symbol::Case> cases;
-  Interval range = values[0]->range;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    range = range.hull(values[i]->range);
-    if (values.size() > kMostCases) continue;
+  for (std::size_t i = 0; values.size() <= kMostCases && i < values.size(); ++i) {
     const Facts& facts = paths[i].facts;
     const auto count = static_cast<std::ptrdiff_t>(std::min(facts.size(), kMostFactsInCase));
     cases.push_back({values[i]->value, {facts.begin(), facts.begin() + count}});
@@ -234,7 +237,15 @@ bool RangeAnalyzer::visit(const Stmt& stmt, Body& out) {
           [&](const Check& s) { return visit_check(s, stmt.span, out); },
           [&](const If& s) { return visit_if(s, stmt.span, out); },
           [&](const While&) { return visit_while(stmt, out); },
-          [&](const For&) { return visit_for(stmt, out); },
+          [&](const For& s) {
+            const bool goes_on = visit_for(stmt, out);
+            for (const VarId id : assigned_in(stmt)) {
+              const bool is_temporary =
+                  frame_->function.variables[id].role == Variable::Role::Temporary;
+              if (id == s.counter || is_temporary) frame_->out_of_scope.insert(id);
+            }
+            return goes_on;
+          },
           [&](const Block& s) {
             Block block{s.label};
             frame_->targets.push_back({s.label, mark()});

@@ -175,3 +175,46 @@ def test_unchecked_keeps_the_semantics(device):
         out[i, 4] = a[i] // (b[i] + 1)
 
     device.agree(program, blank((4, 5)), ints(-7, 7, -8, 9), ints(2, -2, -1, -4))
+
+
+def test_a_value_assigned_in_both_branches_has_the_range_of_both(device):
+    @clyth.task
+    def program(out, n, c):
+        if n < 5:
+            x = n
+            out[1] = 1
+        else:
+            x = n
+        if c > 0:
+            x = 0
+        out[0] = 1 if x < 5 else 2
+
+    device.agree(program, np.zeros(2, np.int64), 7, 0)
+
+
+@pytest.mark.parametrize(("first", "exception"), [(2, None), (4, IndexError)])
+def test_a_loop_whose_bounds_come_from_an_earlier_loop(device, first, exception):
+    @clyth.task
+    def program(out, x, flags):
+        for j in range(len(flags)):
+            if flags[j] > 0:
+                break
+        else:
+            return
+        for k in range(len(out)):
+            out[k] = x[j + k]
+
+    flags = (np.arange(5) == first).astype(np.int32)
+    device.agree(program, np.zeros(4, np.int64), np.arange(6), flags, raises=exception)
+
+
+def test_a_table_that_holds_nan_and_infinity(device):
+    text = """
+    TABLE = (1.5, math.nan, -math.inf)
+
+    @clyth.kernel
+    def program(out):
+        i = clrt.get_global_id(0)
+        out[i] = TABLE[i]
+    """
+    device.agree(text, np.zeros(3))

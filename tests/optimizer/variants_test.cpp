@@ -85,8 +85,7 @@ TEST(Ranges, RemoveTheChecksOfCommonPatterns) {
            "    for j in range(i, len(x), clrt.get_global_size(0)):\n        y[i] += x[j]\n",
            "    j = i\n    while j > 0:\n        y[i] += x[j]\n        j //= 2\n",
            "    j = i + 5\n    if j >= len(y):\n        j = len(y) - 1\n    y[i] = y[j]\n",
-           "    m = 0\n    for j in range(len(x)):\n        if x[j] > 0:\n"
-           "            y[i] += x[m]\n            m += 1\n",
+           "    m = 0\n    for v in x:\n        if v > x[m]:\n            m += 1\n",
            "    y[i] = (lambda a, at: a[at // 2])(x, i)\n",
        }) {
     const KernelDefinition kernel = define(
