@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "codegen/prelude.hpp"
 #include "codegen/print_expr.hpp"
@@ -208,9 +207,7 @@ std::string table_text(const Table& table, std::string_view name) {
   for (const Number& value : table.values) {
     const bool is_plain = is_integer(value.scalar) && integer_of(value) > lowest(Scalar::Int32) &&
                           integer_of(value) <= highest(Scalar::Int32);
-    if (!values.empty()) values += ", ";
-    // NAN may be a call, which an initializer cannot hold.
-    values += std::isnan(value.real) ? "0.0f / 0.0f" : is_plain ? value.str() : c_literal(value);
+    values += (values.empty() ? "" : ", ") + (is_plain ? value.str() : c_literal(value));
   }
   std::string text;
   add_wrapped(text,

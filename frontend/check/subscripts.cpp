@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "frontend/check/check.hpp"
 #include "frontend/check/specializer.hpp"
@@ -197,7 +199,13 @@ Value pick_item(Context& ctx, const Operand& sequence, const ExprPtr& position) 
     }
     return merged.with_items(std::move(fields));
   }
-  if (merged.is_scalar() && is_static(sequence.value)) {
+  // Drivers may define NAN and INFINITY as calls, which a table's initializer cannot hold.
+  const auto is_literal = [](const Value& item) {
+    return item.is(Kind::BigInt) ||
+           (item.constant_number() &&
+            std::fabs(item.constant_number()->real) <= std::numeric_limits<float>::max());
+  };
+  if (merged.is_scalar() && std::ranges::all_of(items, is_literal)) {
     return look_up_in_table(ctx, sequence, merged, position);
   }
   return pick_by_halving(ctx, sequence, position, 0, std::ssize(items) - 1);

@@ -198,7 +198,8 @@ bool Prover::by_facts(const Polynomial& goal, SymbolId id, const Polynomial& wei
   const std::size_t count = facts_about_[id].size();
   for (std::size_t n = count; n-- > count - std::min(count, kMostFactsTried);) {
     const std::size_t i = facts_about_[id][n];
-    if (facts_[i].in_use) continue;
+    // Going back from the launch's symbols to a work-item's is slow, and seldom gets anywhere.
+    if (facts_[i].in_use || (symbols_[id].host && !is_fixed(facts_[i].value))) continue;
     const std::optional<Polynomial> own = facts_[i].value.coefficient(id);
     if (!own || !own->is_constant() || own->constant() * sign <= 0) continue;
     const Int128 scale = own->constant() * sign;

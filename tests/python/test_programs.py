@@ -4,7 +4,6 @@ import ctypes
 import math
 
 import numpy as np
-import pyopencl as cl
 import pytest
 
 import clyth
@@ -78,6 +77,8 @@ def test_mandelbrot_picture(project_module):
 
 
 def test_map_sum_over_the_callers_allocations(project_module):
+    import pyopencl as cl  # here, so that the other tests run without it
+
     example = project_module("examples/map_sum/map_sum.py")
     x, y = floats(500), floats(500, 0, 2)
     context = clyth.current_queue().to_pyopencl().context
