@@ -72,9 +72,10 @@ KernelDefinition Module::kernel(std::string_view name, const Options& options) c
     return KernelDefinition(
         std::make_shared<KernelDefinition::State>(*value, std::string(name), options));
   }
-  throw CompileError(Diagnostic{.message = fmt::format("there is no kernel named '{}'", name),
-                                .location = {state_->main->tree().source->name()},
-                                .hint = ir::did_you_mean(name, kernel_names())});
+  Diagnostic error = ir::error_at({}, fmt::format("there is no kernel named '{}'", name),
+                                  ir::did_you_mean(name, kernel_names()));
+  error.location.file = state_->main->tree().source->name();
+  throw CompileError(std::move(error));
 }
 
 Constant Module::evaluate(std::string_view expression, std::string origin) const {

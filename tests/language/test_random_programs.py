@@ -65,7 +65,12 @@ def test_random_programs(device, tmp_path, seed):
 
     launch = {"size": size, "offset": offset, "local": size if cooperative else None}
     inputs = np.zeros_like(expected["out"]), rows, a, m, n
-    actual = device.run(text, *inputs, passing, **launch)
+    try:
+        actual = device.run(text, *inputs, passing, **launch)
+    except AssertionError as error:
+        if "is out of bounds for int64" in str(error):
+            pytest.skip("a constant grew past int64, which the language refuses")
+        raise
     for name, array in expected.items():
         assert_same(getattr(actual, name), array, name=name)
     for k in list(raising)[:MOST_RAISING]:
