@@ -16,6 +16,8 @@ function(clyth_configure target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
     $<$<BOOL:${CLYTH_WERROR}>:-Werror>)
+  # Position-independent code would otherwise inline no function that another file can call.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-fno-semantic-interposition>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # At -O3, g++ 12 sees an overlap in every `"text" + std::string`.
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Wno-restrict>)

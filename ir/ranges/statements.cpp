@@ -116,12 +116,18 @@ bool RangeAnalyzer::meet(const std::vector<Path>& paths) {
 }
 
 bool RangeAnalyzer::visit_check(const Check& check, Span span, Body& out) {
+  const Expr& condition = *check.condition;
+  if (!options_.checked && condition.op == Op::Below) {
+    // It goes whether it can be proven or not, and past a bad index anything may happen.
+    const Polynomial index = analyze(condition[0]).known->value;
+    prover_.learn({index, analyze(condition[1]).known->value - 1 - index});
+    return true;
+  }
   const Analyzed test = analyze(check.condition, options_.checked);
   if (!test.known->if_false) return true;
   if (!options_.checked && !is_constant(*check.condition, 0)) {
-    // Past a bad index or divisor anything may happen. Other values stay what they are.
-    const std::string& exception = program_.faults[check.fault].exception;
-    if (test.known->if_true && (exception == "IndexError" || exception == "ZeroDivisionError")) {
+    // A divisor is likewise taken not to be zero. Other values stay what they are.
+    if (test.known->if_true && program_.faults[check.fault].exception == "ZeroDivisionError") {
       prover_.learn(*test.known->if_true);
     }
     return true;

@@ -225,7 +225,9 @@ Analyzed RangeAnalyzer::analyze_below(const ExprPtr& expr, bool wanted) {
              : prover_.proves(within[0]) && prover_.proves(within[1])) {
     return decided(true);
   }
-  return {rebuild(expr, {index.expr, length.expr}), know_truth(std::move(within), Facts())};
+  // Learnt in this order, the two also show that the length is not zero.
+  return {rebuild(expr, {index.expr, length.expr}),
+          know_truth(Facts{within[1], within[0]}, Facts())};
 }
 
 Analyzed RangeAnalyzer::analyze_ratio(const ExprPtr& expr) {
