@@ -9,5 +9,6 @@ clyth_add_layer(
   prelude.cpp
   print.cpp
   print_expr.cpp
-  requirements.cpp)
+  requirements.cpp
+  structs.cpp)
 target_link_libraries(clyth_codegen PUBLIC clyth_ir)

@@ -19,7 +19,8 @@ using Role = Variable::Role;
 struct Parts {
   ExprPtr pointer;
   std::vector<ExprPtr> extents;
-  /// Of a global array that is not dense, in scalars. A last one steps between a vector's lanes.
+  /// Of a global array that is not dense, in DType::unit. A last one steps between a vector's
+  /// lanes.
   std::vector<ExprPtr> strides;
 
   /// Those that are not constants, in a fixed order.
@@ -195,22 +196,39 @@ class ArrayLowering {
     return {constant(index_type_, 0), address(load(parts.pointer, {offset}), parts.pointer->type)};
   }
 
-  /// An element that is not packed, as it is stored.
-  ExprPtr place_of(const Expr& element) {
+  /// An element that is not packed, or a field, as it is stored. A vector in a record is stored
+  /// as an array, of which `lane` is the index.
+  ExprPtr place_of(const Expr& element, std::optional<int> lane = {}) {
     const Expr& array = *element[0];
     const bool is_c_array =
         array.op == Op::Table || function_.variables[array.index].role == Role::Storage;
-    if (!is_c_array && !is_single(*array.type)) {
-      const Parts& parts = split(array.index);
-      return load(parts.pointer, {offset_of(element, parts)});
-    }
     std::vector<ExprPtr> indices;
-    for (const ExprPtr& index : std::span(element.operands).subspan(1))
-      indices.push_back(lower(index));
-    return load(array.op == Op::Table ? element[0] : split(array.index).pointer, indices);
+    auto rest = std::span(element.operands).subspan(1);
+    if (!is_c_array && !is_single(*array.type)) {
+      indices.push_back(offset_of(element, split(array.index)));
+      rest = rest.subspan(array.type->rank());
+    }
+    for (const ExprPtr& index : rest) indices.push_back(lower(index));
+    if (lane) indices.push_back(constant(index_type_, *lane));
+    ExprPtr place = load_field(array.op == Op::Table ? element[0] : split(array.index).pointer,
+                               indices, element.text);
+    if (element.text.empty()) return place;
+    Expr member = *place;
+    member.type =
+        number_type(element.type->is(Scalar::Bool) ? Scalar::UInt8 : element.type->scalar());
+    return std::make_shared<const Expr>(std::move(member));
+  }
+
+  static bool is_vector_field(const Expr& element) {
+    return !element.text.empty() && element.type->is_vector();
   }
 
   ExprPtr lower_load(const Expr& element) {
+    if (is_vector_field(element)) {
+      std::vector<ExprPtr> all(element.type->lanes());
+      for (int i = 0; i < element.type->lanes(); ++i) all[i] = place_of(element, i);
+      return vector(element.type, std::move(all));
+    }
     if (!is_packed(*element[0]->type)) return convert(place_of(element), element.type);
     const Parts& parts = split(element[0]->index);
     const ExprPtr offset = offset_of(element, parts);
@@ -252,6 +270,18 @@ class ArrayLowering {
     const Expr& element = element_of(store);
     const bool is_whole = store.place->op == Op::Load;
     ExprPtr value = lower(store.value);
+    if (is_vector_field(element)) {
+      value = keep(std::move(value), "value", span, out);
+      // An index may read the very lanes that are stored.
+      Expr fixed = element;
+      for (ExprPtr& index : std::span(fixed.operands).subspan(1))
+        index = keep(lower(index), "index", span, out);
+      for (int i = 0; i < value->type->lanes(); ++i) {
+        out.push_back(
+            {Store{place_of(fixed, is_whole ? i : store.place->text[i]), lane(value, i)}, span});
+      }
+      return;
+    }
     if (!is_packed(*element[0]->type)) {
       const ExprPtr place =
           is_whole ? place_of(element) : swizzle(place_of(element), store.place->text);
@@ -307,8 +337,6 @@ void lower_arrays(Program& program, const ArrayOptions& options) {
   }
 }
 
-int padded_size(DType element) {
-  return size_of(element.scalar) * (element.lanes == 3 ? 4 : element.lanes);
-}
+int padded_size(DType element) { return element.unit() * (element.lanes == 3 ? 4 : element.lanes); }
 
 }  // namespace clyth::codegen

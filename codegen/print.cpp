@@ -55,14 +55,20 @@ std::string comment_block(const std::vector<std::string>& lines) {
   return text;
 }
 
+std::string zero_of(const Variable& variable) {
+  if (variable.role == Variable::Role::Storage && variable.type->dtype.record != nullptr)
+    return "{0}";
+  return variable.type->scalar() == Scalar::Bool ? "false" : "0";
+}
+
 class FunctionPrinter {
  public:
   FunctionPrinter(const Function& function, Names& names, std::span<const std::string> functions,
-                  std::span<const std::string> tables)
+                  std::span<const std::string> tables, const Structs& structs)
       : function_(function),
         names_(names),
         variables_(function.variables.size()),
-        exprs_{function, variables_, functions, tables} {
+        exprs_{function, variables_, functions, tables, structs} {
     const std::size_t scope = names_.open_scope();
     for (const VarId id : function.parameters) {
       parameters_ += (parameters_.empty() ? "" : ", ") + declare(id);
@@ -89,9 +95,9 @@ class FunctionPrinter {
     const Variable& variable = function_.variables[id];
     variables_[id] = names_.claim(variable.name);
     if (variable.role != Variable::Role::Storage)
-      return c_declared_type(variable) + " " + variables_[id];
+      return c_declared_type(variable, exprs_.structs) + " " + variables_[id];
     std::string text = fmt::format("{}{} {}", variable.type->space == Space::Local ? "local " : "",
-                                   c_type(*variable.type), variables_[id]);
+                                   exprs_.structs.type_name(*variable.type), variables_[id]);
     // C has no empty arrays.
     for (const std::int64_t extent : variable.type->shape)
       text += fmt::format("[{}]", std::max<std::int64_t>(extent, 1));
@@ -184,8 +190,8 @@ class FunctionPrinter {
                          : fmt::format("return {};", exprs_.print_converted(*s.values[0])));
               },
               [&](const Declare& s) {
-                const bool is_flag = function_.variables[s.variable].type->scalar() == Scalar::Bool;
-                line(declare(s.variable) + (!s.zeroed ? ";" : is_flag ? " = false;" : " = 0;"));
+                line(declare(s.variable) +
+                     (s.zeroed ? " = " + zero_of(function_.variables[s.variable]) : "") + ";");
               },
               [](const Check&) {},  // legalization leaves none
           },
@@ -219,12 +225,12 @@ std::string table_text(const Table& table, std::string_view name) {
 
 }  // namespace
 
-std::string c_declared_type(const Variable& variable) {
+std::string c_declared_type(const Variable& variable, const Structs& structs) {
   constexpr std::array kSpaces{"global ", "local ", "constant ", ""};
   const Type& type = *variable.type;
   if (!type.is_array()) return c_type(type);
   return fmt::format("{}{}{}*{}", kSpaces[static_cast<int>(type.space)],
-                     variable.read_only ? "const " : "", c_type(type),
+                     variable.read_only ? "const " : "", structs.type_name(type),
                      variable.unaliased ? " restrict" : "");
 }
 
@@ -248,6 +254,11 @@ void SourceFileWriter::add(const Program& program, const Kernel& kernel, Comment
     definitions_ += fmt::format("\n#pragma OPENCL FP_CONTRACT {}\n", contracts_ ? "ON" : "OFF");
   }
 
+  for (const Function& function : program.functions) {
+    for (const Variable& variable : function.variables)
+      structs_.add(variable.type->dtype, variable.name, names_);
+  }
+
   std::vector<std::string> functions(program.functions.size());
   std::vector<std::string> tables(program.tables.size());
   std::vector<std::string> parameters;
@@ -261,7 +272,7 @@ void SourceFileWriter::add(const Program& program, const Kernel& kernel, Comment
       tables[expr.index] =
           define(table.name, [&](std::string_view name) { return table_text(table, name); });
     });
-    const FunctionPrinter printer(function, names_, functions, tables);
+    const FunctionPrinter printer(function, names_, functions, tables, structs_);
     if (index != 0) {
       functions[index] = define(
           function.name, [&](std::string_view name) { return printer.text("static", name); });
@@ -278,7 +289,7 @@ std::string SourceFileWriter::finish(const std::vector<std::string>& comment) co
   for (const std::string& name : extensions_)
     text += fmt::format("#pragma OPENCL EXTENSION {} : enable\n", name);
   for (const std::string& name : prelude_) text += '\n' + prelude_function(name);
-  text += definitions_;
+  text += structs_.definitions(extensions_.contains("cl_khr_fp64")) + definitions_;
   return text.starts_with('\n') ? text.substr(1) : text;
 }
 

@@ -8,6 +8,7 @@
 
 #include "codegen/legalize.hpp"
 #include "codegen/names.hpp"
+#include "codegen/structs.hpp"
 #include "ir/walk.hpp"
 
 namespace clyth::codegen {
@@ -28,12 +29,14 @@ class SourceFileWriter {
   void add(const ir::Program& program, const Kernel& kernel, Commenter comment);
 
   [[nodiscard]] std::string finish(const std::vector<std::string>& comment) const;
+  [[nodiscard]] const Structs& structs() const { return structs_; }
 
  private:
   /// Adds a definition, unless the file has an equal one, and gives its name.
   std::string define(std::string_view hint, ir::Callback<std::string(std::string_view)> text_for);
 
   Names names_;
+  Structs structs_;
   std::map<std::pair<std::string, bool>, std::string> defined_;
   std::set<std::string> extensions_;
   std::set<std::string> prelude_;
@@ -42,6 +45,6 @@ class SourceFileWriter {
 };
 
 /// A parameter's type as it stands in a signature: "global const float* restrict".
-std::string c_declared_type(const ir::Variable& variable);
+std::string c_declared_type(const ir::Variable& variable, const Structs& structs);
 
 }  // namespace clyth::codegen

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "ir/analysis/effects.hpp"
 
@@ -200,23 +201,40 @@ class Printer {
            names_.function.variables[array.index].role == Variable::Role::Storage;
   }
 
+  [[nodiscard]] std::string subscripts(std::span<const ExprPtr> indices) const {
+    std::string text;
+    for (const ExprPtr& index : indices) {
+      const bool is_char = index->op == Op::Convert && size_of((*index)[0]->type->scalar()) == 1 &&
+                           !(*index)[0]->type->is(Scalar::UInt8);
+      text += "[" + (is_char ? print(*index) : converted(*index)).text + "]";
+    }
+    return text;
+  }
+
   [[nodiscard]] Text load(const Expr& expr) const {
     std::string text = at_least(Level::Primary, print(*expr[0]));
-    if (expr.operands.size() == 1 && !is_held(*expr[0])) return {"*" + text, Level::Prefix};
-    for (const ExprPtr& index : std::span(expr.operands).subspan(1)) {
-      text += "[" +
-              (index->op == Op::Convert && size_of((*index)[0]->type->scalar()) == 1 &&
-                       !(*index)[0]->type->is(Scalar::UInt8)
-                   ? print(*index)
-                   : converted(*index))
-                  .text +
-              "]";
+    auto rest = std::span(expr.operands).subspan(1);
+    const auto subscript = [&](std::size_t count) {
+      text += subscripts(rest.first(count));
+      rest = rest.subspan(count);
+    };
+    bool is_pointer = expr[0]->type->rank() == 0 && !is_held(*expr[0]);
+    if (is_pointer && expr.text.empty()) return {"*" + text, Level::Prefix};
+    subscript(expr[0]->type->rank());
+    const Record* record = expr[0]->type->dtype.record;
+    for (const char step : expr.text) {
+      const auto which = static_cast<unsigned char>(step);
+      text +=
+          (std::exchange(is_pointer, false) ? "->" : ".") + names_.structs.member(*record, which);
+      subscript(record->fields[which].shape.size());
+      record = record->fields[which].dtype.record;
     }
-    return {std::move(text)};
+    return {text + subscripts(rest)};
   }
 
   [[nodiscard]] Text address(const Expr& place) const {
-    if (place.op == Op::Load && place.operands.size() == 2 && is_constant(*place[1], 0))
+    if (place.op == Op::Load && place.text.empty() && place.operands.size() == 2 &&
+        is_constant(*place[1], 0))
       return print(*place[0]);
     return prefix("&", place);
   }
@@ -299,7 +317,7 @@ std::string ExprPrinter::print_assignment(const Expr& place, const Expr& value) 
     return fmt::format("{}{} = {}", target, lane_names(*place.type, value.text), print(*value[1]));
   }
   if (value.op == Op::Address && (*value[0])[0]->op == Op::Read && value[0]->operands.size() == 2 &&
-      same(*(*value[0])[0], place)) {
+      value[0]->text.empty() && same(*(*value[0])[0], place)) {
     return fmt::format("{} += {}", target, print_converted(*(*value[0])[1]));
   }
   // Compound assignment converts back to a narrow type by itself.

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "codegen/structs.hpp"
 #include "ir/program.hpp"
 
 namespace clyth::codegen {
@@ -16,6 +17,7 @@ struct ExprPrinter {
   std::span<const std::string> variables;
   std::span<const std::string> functions;
   std::span<const std::string> tables;
+  const Structs& structs;
 
   [[nodiscard]] std::string print(const ir::Expr& expr) const;
   /// Where C converts to the expression's type by itself: in an assignment, a return or an index.

@@ -306,7 +306,7 @@ KernelEntry translate_kernel(const TranslationUnit& unit, const std::string& nam
     for (std::size_t i = 0; i < names.size(); ++i) {
       entry.parameters[i].c_name = names[i];
       entry.parameters[i].c_type =
-          codegen::c_declared_type(function.variables[function.parameters[i]]);
+          codegen::c_declared_type(function.variables[function.parameters[i]], writer.structs());
     }
     return write_comment(entry);
   };

@@ -27,6 +27,7 @@ clyth_add_layer(
   ranges/prover.cpp
   ranges/statements.cpp
   ranges/values.cpp
+  record.cpp
   reserved.cpp
   source.cpp
   type.cpp

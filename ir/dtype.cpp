@@ -57,6 +57,7 @@ std::string_view name_of(Scalar scalar) { return info(scalar).numpy; }
 std::string_view opencl_name(Scalar scalar) { return info(scalar).opencl; }
 
 std::string DType::name() const {
+  if (record != nullptr) return record->layout();
   if (lanes == 1) return std::string(name_of(scalar));
   // NumPy has scalars named int8, uint16 and float16, so such vectors need a prefix.
   const bool is_ambiguous = (lanes >= 8 && (scalar == Scalar::Int32 || scalar == Scalar::UInt32)) ||

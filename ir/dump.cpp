@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "ir/record.hpp"
+
 namespace clyth::ir {
 namespace {
 
@@ -184,9 +186,18 @@ std::string dump(const Expr& expr, Namer name_of) {
       return fmt::format("{}[{}]", kQueries[static_cast<int>(expr.query)], expr.index);
     case Op::Extent:
     case Op::Stride: return fmt::format("{}.{}[{}]", operands(), sign, expr.index);
-    case Op::Load:
-      return fmt::format("{}[{}]", dump(*expr[0], name_of),
-                         dump_all(std::span(expr.operands).subspan(1), name_of));
+    case Op::Load: {
+      std::string text =
+          fmt::format("{}[{}]", dump(*expr[0], name_of), dump_all(array_indices(expr), name_of));
+      auto rest = std::span(expr.operands).subspan(1 + array_indices(expr).size());
+      for (const Field* field : fields_on(expr[0]->type->dtype, expr.text)) {
+        text += "." + field->name;
+        if (!field->shape.empty())
+          text += "[" + dump_all(rest.first(field->shape.size()), name_of) + "]";
+        rest = rest.subspan(field->shape.size());
+      }
+      return text;
+    }
     case Op::Convert:
     case Op::Bitcast:
     case Op::Vector: return fmt::format("{}<{}>({})", sign, expr.type->name(), operands());

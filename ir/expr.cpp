@@ -5,6 +5,7 @@
 #include <cassert>
 
 #include "ir/evaluate.hpp"
+#include "ir/record.hpp"
 
 namespace clyth::ir {
 namespace {
@@ -121,7 +122,15 @@ ExprPtr measure(Op op, ExprPtr array, int axis) {
 
 ExprPtr load(ExprPtr array, const std::vector<ExprPtr>& indices) {
   assert(array->type->rank() == static_cast<int>(indices.size()));
-  Expr expr{.op = Op::Load, .type = number_type(array->type->dtype)};
+  return load_field(std::move(array), indices, {});
+}
+
+ExprPtr load_field(ExprPtr array, const std::vector<ExprPtr>& indices, std::string path) {
+  const DType element = array->type->dtype;
+  const DType number = path.empty() ? element : fields_on(element, path).back()->dtype;
+  // Legalization takes the address of a whole record, for which a byte stands.
+  Expr expr{
+      .op = Op::Load, .type = number_type(number.scalar, number.lanes), .text = std::move(path)};
   expr.operands.reserve(indices.size() + 1);
   expr.operands.push_back(std::move(array));
   expr.operands.insert(expr.operands.end(), indices.begin(), indices.end());

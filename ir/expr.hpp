@@ -30,9 +30,9 @@ enum class Op : std::uint8_t {
   Argument,  ///< The kernel's run-time argument `index`. Only in expressions for the host.
   Query,     ///< `query` in dimension `index`.
   Extent,    ///< (array) along axis `index`.
-  Stride,    ///< (array) along axis `index`, in scalars. Only for the host, like Origin.
-  Origin,    ///< (array): scalars from the buffer's start to the first element.
-  Load,      ///< (array, one index for each axis), each in bounds and not negative.
+  Stride,    ///< (array) along axis `index`, in DType::unit. Only for the host, like Origin.
+  Origin,    ///< (array): units from the buffer's start to the first element.
+  Load,      ///< (array, one index for each axis), each in bounds and not negative. See load_field.
   Address,   ///< (a Load or Read), as a pointer. Only after legalization.
 
   Convert,  ///< As NumPy's `astype`.
@@ -128,6 +128,10 @@ ExprPtr query(Query which, int dimension);
 /// An Extent, Stride or Origin.
 ExprPtr measure(Op op, ExprPtr array, int axis);
 ExprPtr load(ExprPtr array, const std::vector<ExprPtr>& indices);
+/// A number in an array of records, which are never values themselves. `path` has one byte for
+/// each level of nesting, the field's index, and becomes the Load's `text`. `indices` are the
+/// array's, then those of each sub-array on the path.
+ExprPtr load_field(ExprPtr array, const std::vector<ExprPtr>& indices, std::string path);
 /// Also spreads a scalar over a vector type.
 ExprPtr convert(ExprPtr operand, const Type* type);
 ExprPtr convert(ExprPtr operand, Scalar scalar);

@@ -125,7 +125,8 @@ std::vector<Signature> parse_signatures(std::string_view text) {
 }
 
 DType type_of(Term term, Instance instance) {
-  const auto [scalar, lanes] = instance.member;
+  const Scalar scalar = instance.member.scalar;
+  const int lanes = instance.member.lanes;
   const int size = size_of(scalar);
   switch (term) {
     case Term::Member: return instance.member;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cassert>
 #include <map>
 #include <mutex>
 #include <tuple>
@@ -37,6 +38,7 @@ const Type* void_type() {
 }
 
 const Type* number_type(DType dtype) {
+  assert(dtype.record == nullptr);
   constexpr int kScalars = static_cast<int>(Scalar::Float64) + 1;
   constexpr int kLanes = 16;
   static const auto kTypes = [] {
@@ -54,10 +56,10 @@ const Type* number_type(DType dtype) {
 const Type* number_type(Scalar scalar, int lanes) { return number_type(DType{scalar, lanes}); }
 
 const Type* array_type(DType element, Space space, std::vector<std::int64_t> shape) {
-  using Key = std::tuple<Scalar, int, Space, std::vector<std::int64_t>>;
+  using Key = std::tuple<Scalar, int, const Record*, Space, std::vector<std::int64_t>>;
   static std::mutex mutex;
   static auto& types = *new std::map<Key, Type>;  // outlives the users' static objects
-  Key key{element.scalar, element.lanes, space, shape};
+  Key key{element.scalar, element.lanes, element.record, space, shape};
   const std::lock_guard lock(mutex);
   Type type{Type::Kind::Array, element, space, std::move(shape)};
   return &types.try_emplace(std::move(key), std::move(type)).first->second;

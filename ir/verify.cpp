@@ -6,10 +6,17 @@
 #include <map>
 
 #include "ir/analysis/effects.hpp"
+#include "ir/record.hpp"
 #include "ir/walk.hpp"
 
 namespace clyth::ir {
 namespace {
+
+bool is_whole_record(const Expr& expr) {
+  return expr.op == Op::Load && expr[0]->type->dtype.record != nullptr &&
+         (expr.text.empty() ||
+          fields_on(expr[0]->type->dtype, expr.text).back()->dtype.record != nullptr);
+}
 
 class Verifier {
  public:
@@ -61,6 +68,23 @@ class Verifier {
            "a built-in has no such overload");
     expect(call.builtin->effect != BuiltinEffect::Atomic || call[0]->op == Op::Load,
            "an atomic has no element");
+    expect(call.builtin->effect != BuiltinEffect::Atomic || is_aligned(*call[0]),
+           "an atomic's element is not aligned");
+  }
+
+  void verify_load(const Expr& load) const {
+    DType reached = load[0]->type->dtype;
+    std::size_t indices = load[0]->type->shape.size();
+    for (const Field* field : fields_on(reached, load.text)) {
+      reached = field->dtype;
+      indices += field->shape.size();
+    }
+    // Legalization indexes the lanes of a vector in a record.
+    if (!load.text.empty() && reached.lanes > load.type->lanes()) ++indices;
+    expect(load.operands.size() == indices + 1, "a load lacks indices");
+    for (const ExprPtr& index : std::span(load.operands).subspan(1)) {
+      expect(index->type->is(Scalar::Int64) || index->type->is(Scalar::Int32), "a mistyped index");
+    }
   }
 
   void verify_operator(const Expr& expr) const {
@@ -80,7 +104,10 @@ class Verifier {
   }
 
   void verify(const Expr& expr, bool may_have_effects = false) const {
-    for (const ExprPtr& operand : expr.operands) verify(*operand);
+    for (const ExprPtr& operand : expr.operands) {
+      verify(*operand);
+      expect(expr.op == Op::Address || !is_whole_record(*operand), "a record is used as a value");
+    }
     switch (expr.op) {
       case Op::Constant: return expect(expr.type->is(expr.value.scalar), "a mistyped constant");
       case Op::Read:
@@ -94,13 +121,7 @@ class Verifier {
       case Op::Stride:
       case Op::Origin: return expect(false, "an expression that has no place in a function");
       case Op::Extent: return expect(expr.index < expr[0]->type->rank(), "no such axis");
-      case Op::Load:
-        expect(std::ssize(expr.operands) == expr[0]->type->rank() + 1, "a load lacks indices");
-        for (const ExprPtr& index : std::span(expr.operands).subspan(1)) {
-          expect(index->type->is(Scalar::Int64) || index->type->is(Scalar::Int32),
-                 "a mistyped index");
-        }
-        return;
+      case Op::Load: return verify_load(expr);
       case Op::Convert: return expect(expr.type->lanes() == expr[0]->type->lanes(), "lanes differ");
       case Op::Bitcast:
         return expect(expr.type->dtype.size() == expr[0]->type->dtype.size(), "sizes differ");

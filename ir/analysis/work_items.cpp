@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "ir/analysis/effects.hpp"
 #include "ir/walk.hpp"
@@ -186,9 +187,11 @@ class Dependences {
     if (expr.op == Op::Query) return of_query(expr);
     Dependence all{is_builtin(expr, BuiltinEffect::Atomic)};
     Dependence last;
+    Dependence last_axis;  // of a Load's array, before any sub-array
     for (std::size_t i = 0; i < expr.operands.size(); ++i) {
       last = of(*expr[i]);
       all = {all.varies || last.varies, all.steps | last.steps};
+      if (expr.op == Op::Load && std::cmp_equal(i, expr[0]->type->rank())) last_axis = last;
       if (expr.op != Op::Call) continue;
       add(states_[expr.index].variables[program_.functions[expr.index].parameters[i]], last);
     }
@@ -197,7 +200,8 @@ class Dependences {
         return {all.varies || states_[expr.index].result.varies, states_[expr.index].result.steps};
       case Op::Load:
         for (int d = 0; reporting_ && d < kMostDimensions; ++d) {
-          if ((last.steps >> d & 1U) != 0) use_.along_memory[d] += weight * expr[0]->type->rank();
+          if ((last_axis.steps >> d & 1U) != 0)
+            use_.along_memory[d] += weight * expr[0]->type->rank();
         }
         return {all.varies};
       case Op::Add:

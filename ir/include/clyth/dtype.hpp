@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace clyth {
 
@@ -35,17 +36,52 @@ std::string_view name_of(Scalar scalar);
 /// OpenCL C's name: "uchar", "float", "bool".
 std::string_view opencl_name(Scalar scalar);
 
-/// The type of an array's elements: a scalar, or a vector of 2, 3, 4, 8 or 16 of them.
+struct Record;
+
+/// The type of an array's elements: a scalar, a vector of 2, 3, 4, 8 or 16 of them, or a record.
 struct DType {
   Scalar scalar = Scalar::Float32;
   int lanes = 1;
+  /// Set by `record_dtype`. Then `scalar` and `lanes` mean nothing.
+  const Record* record = nullptr;
 
   /// Bytes in an array. Three-lane vectors are packed: a float3 takes 12.
-  [[nodiscard]] int size() const { return size_of(scalar) * lanes; }
-  /// The name in kernels: "float32", "float4".
+  [[nodiscard]] int size() const;
+  /// Bytes in what strides count: a scalar, also of a vector, or a whole record.
+  [[nodiscard]] int unit() const { return size() / lanes; }
+  /// What the address of an array's first element must be a multiple of.
+  [[nodiscard]] int alignment() const;
+  /// The name in kernels: "float32", "float4". Of a record, its layout.
   [[nodiscard]] std::string name() const;
   bool operator==(const DType&) const = default;
 };
+
+struct Field {
+  std::string name;
+  DType dtype;
+  std::vector<std::int64_t> shape;  ///< Of a sub-array, which is in C order. Otherwise empty.
+  int offset = 0;                   ///< In bytes from the record's start.
+
+  bool operator==(const Field&) const = default;
+};
+
+/// As a structured dtype of NumPy's: packed or aligned, with any gaps.
+struct Record {
+  std::string name;  ///< A hint for the struct's name in OpenCL C. May be empty.
+  std::vector<Field> fields;
+  int size = 0;  ///< In bytes.
+
+  /// "{id: uint8, position: float32[3] at 4; 20 bytes}", with offsets and size only after gaps.
+  [[nodiscard]] std::string layout() const;
+};
+
+/// Records with equal fields and sizes give one dtype, which keeps the first one's name. Throws
+/// Error unless there are 1 to 256 fields, with distinct names, that lie apart within the record.
+DType record_dtype(Record record);
+
+inline int DType::size() const {
+  return record != nullptr ? record->size : size_of(scalar) * lanes;
+}
 
 /// One number, as NumPy's `float32(0.5)` or, when `weak`, as Python's own `bool`, `int` or `float`.
 struct Number {
