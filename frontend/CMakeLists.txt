@@ -11,6 +11,7 @@ clyth_add_layer(
   check/iteration.cpp
   check/joins.cpp
   check/loops.cpp
+  check/messages.cpp
   check/names.cpp
   check/specializer.cpp
   check/statements.cpp

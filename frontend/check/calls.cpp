@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "frontend/check/check.hpp"
+#include "frontend/check/messages.hpp"
 #include "frontend/check/specializer.hpp"
 #include "frontend/library/library.hpp"
 
@@ -80,8 +81,8 @@ Value evaluate_call(Context& ctx, const ast::Call& node) {
   check_usable(callee);
   if (callee.value.is(Kind::Native)) {
     const std::string& name = callee.value.text();
-    const bool debugs = name == "builtins.print" || name == "builtins.breakpoint";
-    if (debugs && ctx.specializer.settings.skips_debugging) return {};
+    if (name == "builtins.print") return evaluate_print(ctx, callee, node);
+    if (name == "builtins.breakpoint" && ctx.specializer.settings.skips_debugging) return {};
     check_callable(callee);
   }
 

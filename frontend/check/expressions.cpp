@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "frontend/check/check.hpp"
+#include "frontend/check/messages.hpp"
 #include "frontend/limits.hpp"
 
 namespace clyth::frontend {
@@ -163,8 +164,6 @@ void run_generators(Context& ctx, const ast::Expr& element,
     case DictComp: outside_subset(node.span, "dicts", "use a tuple or an array, indexed by number");
     case Set:
     case SetComp: outside_subset(node.span, "sets", "use a tuple");
-    case JoinedStr:
-      outside_subset(node.span, "f-strings here", "they work as the message of assert and raise");
     case String:
       if (node.to<ast::String>().is_bytes)
         outside_subset(node.span, "bytes", "use a tuple of integers");
@@ -218,6 +217,7 @@ Value evaluate_by_kind(Context& ctx, const ast::Expr& node) {
     case K::String:
       if (node.to<ast::String>().is_bytes || node.to<ast::String>().has_unknown_character) break;
       return Value::of(Kind::String, std::string(node.to<ast::String>().value));
+    case K::JoinedStr: return evaluate_fstring(ctx, node.to<ast::JoinedStr>());
     case K::Tuple: return sequence(ctx, Kind::Tuple, node.to<ast::Tuple>().elements);
     case K::List: return sequence(ctx, Kind::List, node.to<ast::List>().elements);
     case K::ListComp:
