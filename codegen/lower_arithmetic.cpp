@@ -120,8 +120,20 @@ ExprPtr lower_atomic(const Expr& atomic) {
   return external(std::move(name), element, std::move(operands));
 }
 
+/// Without cl_khr_fp16 a float16 can only be loaded and stored, so it is held as its bits.
+ExprPtr convert_half(const ExprPtr& value, const Type* type) {
+  if (value->type->is(Scalar::Float16)) {
+    return lower_operation(convert(helper("fromhalf", number_type(Scalar::Float32), {value}), type));
+  }
+  const bool is_real = is_float(value->type->scalar());
+  return helper("tohalf", type, {is_real ? value : convert(value, Scalar::Float32)});
+}
+
 ExprPtr lower_operation(const ExprPtr& expr) {
   const Type* type = expr->type;
+  if (expr->op == Op::Convert && (type->is(Scalar::Float16) || (*expr)[0]->type->is(Scalar::Float16))) {
+    return convert_half((*expr)[0], type);
+  }
   if (is_builtin(*expr, BuiltinEffect::Atomic)) return lower_atomic(*expr);
   if (expr->op == Op::Convert && type->is(Scalar::Bool)) {
     return binary(Op::NotEqual, (*expr)[0], constant((*expr)[0]->type, 0));
@@ -149,7 +161,7 @@ ExprPtr lower_operation(const ExprPtr& expr) {
                                                : Op::NotEqual;
     return binary(logical, (*expr)[0], (*expr)[1]);
   }
-  if (!is_float(type->scalar())) return lower_integer(expr);
+  if (!is_inexact(type->scalar())) return lower_integer(expr);
   if (expr->op == Op::Abs) return intrinsic("fabs", expr->operands);
   if (expr->op == Op::FloorDivide) return helper("floordiv", type, expr->operands);
   if (expr->op == Op::Modulo) return helper("mod", type, expr->operands);

@@ -123,6 +123,16 @@ static double py_order_long(long a, double b) {
 }
 )";
 
+constexpr std::string_view kFromHalf =
+    "static float py_fromhalf_ushort(ushort bits) { return vload_half(0, (const half*)&bits); }\n";
+
+constexpr std::string_view kToHalf = R"(static ushort py_tohalf_$T($T value) {
+  ushort bits;
+  vstore_half_rte(value, 0, (half*)&bits);
+  return bits;
+}
+)";
+
 constexpr std::string_view kRangeLength =
     R"(static ulong py_range_length_long(long start, long stop, long step) {
   if (step == 0 || (step > 0 ? start >= stop : start <= stop)) return 0;
@@ -256,6 +266,8 @@ std::string prelude_function(std::string_view name) {
       {"pown", kIntegerPower},
       {"truediv", kTrueDivide},
       {"order", kOrder},
+      {"fromhalf", kFromHalf},
+      {"tohalf", kToHalf},
       {"range", kRangeLength},
       {"open", kOpenVotes},
       {"vote", kVote},

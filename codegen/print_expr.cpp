@@ -127,6 +127,10 @@ class Printer {
                             at_least(Level::Or, print(*expr[1])),
                             at_least(Level::Conditional, print(*expr[2]))),
                 Level::Conditional};
+      case Op::Real:
+      case Op::Imag:
+        return {at_least(Level::Primary, print(*expr[0])) + (expr.op == Op::Real ? ".x" : ".y")};
+      case Op::Complex:
       case Op::Vector:
         return {call("(" + c_type(*expr.type) + ")", expr, true).text, Level::Prefix};
       case Op::Swizzle:
@@ -247,7 +251,9 @@ class Printer {
   }
 
   [[nodiscard]] Text conversion(const Expr& expr) const {
-    if (expr.type->is_vector()) return call("convert_" + c_type(*expr.type), expr, true);
+    if (expr.type->is_vector() || is_complex(expr.type->scalar())) {
+      return call("convert_" + c_type(*expr.type), expr, true);
+    }
     const Text operand = expr[0]->op == Op::Query ? converted(*expr[0]) : print(*expr[0]);
     return {fmt::format("({}){}", c_type(*expr.type), at_least(Level::Prefix, operand)),
             Level::Prefix};
@@ -284,6 +290,16 @@ std::string c_type(const Type& type) {
 std::string c_literal(const Number& number) {
   const Scalar scalar = number.scalar;
   if (scalar == Scalar::Bool) return number.integer != 0 ? "true" : "false";
+  if (is_complex(scalar)) {
+    return fmt::format("({})({}, {})", opencl_name(scalar),
+                       c_literal({part_of(scalar), false, 0, number.real}),
+                       c_literal({part_of(scalar), false, 0, number.imag}));
+  }
+  if (scalar == Scalar::Float16) {
+    std::uint16_t bits = 0;
+    number.store(&bits);
+    return fmt::format("(ushort){:#06x}", bits);
+  }
   if (is_float(scalar)) {
     const bool is_single = scalar == Scalar::Float32;
     if (std::isfinite(number.real)) return number.str() + (is_single ? "f" : "");

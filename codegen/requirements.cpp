@@ -13,7 +13,7 @@ Requirements find_requirements(const Program& program) {
   std::set<VarId> local_arrays;
   std::set<int> tables;
   const auto is_double = [](const Type* type) {
-    return type->kind != Type::Kind::Void && type->scalar() == Scalar::Float64;
+    return type->kind != Type::Kind::Void && part_of(type->scalar()) == Scalar::Float64;
   };
   for (const int index : callees_first(program)) {
     const Function& function = program.functions[index];

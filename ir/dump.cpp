@@ -29,6 +29,9 @@ std::string_view spelling(Op op) {
     case Op::Address: return "address";
     case Op::Convert: return "convert";
     case Op::Bitcast: return "bitcast";
+    case Op::Complex: return "complex";
+    case Op::Real: return "real";
+    case Op::Imag: return "imag";
     case Op::Negate: return "negate";
     case Op::Abs: return "abs";
     case Op::Invert: return "invert";

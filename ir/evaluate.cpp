@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -69,7 +70,39 @@ const HostFunction* host_function(const Expr& expr) {
 }
 
 Number make_float(Scalar scalar, double value) {
-  return {scalar, false, 0, scalar == Scalar::Float32 ? static_cast<float>(value) : value};
+  if (scalar == Scalar::Float64) return {scalar, false, 0, value};
+  std::array<std::byte, sizeof(float)> rounded{};
+  Number{scalar, false, 0, value}.store(rounded.data());
+  return Number::load(scalar, rounded.data());
+}
+
+Number make_complex(Scalar scalar, const Number& real, const Number& imag) {
+  return {scalar, false, 0, convert_number(real, part_of(scalar)).real,
+          convert_number(imag, part_of(scalar)).real};
+}
+
+Number take_part(Op which, const Number& z) {
+  return {part_of(z.scalar), false, 0, which == Op::Real ? z.real : z.imag};
+}
+
+/// The built-ins that are not in kHostFunctions, because their results depend on the type.
+constexpr std::string_view kExactFunctions[] = {"fma", "mul_hi", "clz", "popcount"};
+
+Number exact_function(std::string_view name, std::span<const Number> x) {
+  const Scalar scalar = x[0].scalar;
+  if (name == "fma") {
+    const auto single = [&](std::size_t i) { return static_cast<float>(x[i].real); };
+    return make_float(scalar, scalar == Scalar::Float64 ? std::fma(x[0].real, x[1].real, x[2].real)
+                                                        : std::fma(single(0), single(1), single(2)));
+  }
+  const int width = 8 * size_of(scalar);
+  if (name == "mul_hi") {
+    const UInt128 product = static_cast<UInt128>(integer_of(x[0])) * integer_of(x[1]);
+    return make_number(scalar, static_cast<std::uint64_t>(product >> width));
+  }
+  const std::uint64_t high = static_cast<std::uint64_t>(x[0].integer) << (64 - width);
+  return make_number(scalar,
+                     name == "clz" ? std::min(std::countl_zero(high), width) : std::popcount(high));
 }
 
 template <class T>
@@ -114,6 +147,12 @@ T float_operation(Op op, T a, T b) {
     case Op::FloorDivide: return float_floor_divide(a, b);
     default: return float_modulo(a, b);
   }
+}
+
+Number real_operation(Op op, const Number& a, const Number& b) {
+  if (a.scalar == Scalar::Float64) return make_float(a.scalar, float_operation(op, a.real, b.real));
+  return make_float(a.scalar,
+                    float_operation(op, static_cast<float>(a.real), static_cast<float>(b.real)));
 }
 
 Int128 wrapping_power(UInt128 base, Int128 exponent) {
@@ -202,7 +241,8 @@ double true_divide(Int128 a, Int128 b) {
 Number make_number(Scalar scalar, Int128 value) {
   if (scalar == Scalar::Bool) return {scalar, false, value != 0 ? 1 : 0};
   if (scalar == Scalar::Float32) return {scalar, false, 0, static_cast<float>(value)};
-  if (scalar == Scalar::Float64) return {scalar, false, 0, static_cast<double>(value)};
+  if (is_float(scalar)) return make_float(scalar, static_cast<double>(value));
+  if (is_complex(scalar)) return make_complex(scalar, make_number(part_of(scalar), value), {});
   const int unused = 64 - 8 * size_of(scalar);
   const std::uint64_t high = static_cast<std::uint64_t>(value) << unused;
   if (is_signed(scalar)) return {scalar, false, static_cast<std::int64_t>(high) >> unused};
@@ -210,9 +250,10 @@ Number make_number(Scalar scalar, Int128 value) {
 }
 
 Number convert_number(const Number& value, Scalar to) {
-  if (!is_float(value.scalar)) return make_number(to, integer_of(value));
+  if (!is_inexact(value.scalar)) return make_number(to, integer_of(value));
+  if (is_complex(to)) return make_complex(to, value, take_part(Op::Imag, value));
   if (is_float(to)) return make_float(to, value.real);
-  if (to == Scalar::Bool) return make_number(to, value.real != 0 ? 1 : 0);
+  if (to == Scalar::Bool) return make_number(to, value.real != 0 || value.imag != 0 ? 1 : 0);
   const bool representable = std::fabs(value.real) < 0x1p126;
   return make_number(to, representable ? static_cast<Int128>(value.real) : 0);
 }
@@ -222,7 +263,10 @@ bool is_host_operation(const Expr& expr) {
   for (const ExprPtr& operand : expr.operands) {
     if (!operand->type->is_scalar()) return false;
   }
-  if (expr.op == Op::Intrinsic) return host_function(expr) != nullptr;
+  if (expr.op == Op::Intrinsic) {
+    return host_function(expr) != nullptr ||
+           std::ranges::count(kExactFunctions, expr.builtin->name) > 0;
+  }
   return expr.op >= Op::Convert && expr.op <= Op::Select;
 }
 
@@ -234,28 +278,35 @@ std::optional<Number> apply(const Expr& expr, std::span<const Number> operands) 
   switch (expr.op) {
     case Op::Convert: return convert_number(a, scalar);
     case Op::Bitcast: {
-      std::array<std::byte, sizeof(double)> bytes{};
+      std::array<std::byte, 2 * sizeof(double)> bytes{};
       a.store(bytes.data());
       return Number::load(scalar, bytes.data());
     }
+    case Op::Complex: return make_complex(scalar, a, b);
+    case Op::Real:
+    case Op::Imag: return take_part(expr.op, a);
     case Op::Select: return operands[a.integer != 0 ? 1 : 2];
     case Op::Ratio: return make_float(scalar, true_divide(a.integer, b.integer));
     case Op::Order: return make_float(scalar, order(a.integer, b.real));
     case Op::Intrinsic: {
-      const HostFunction& f = *host_function(expr);
-      const double result = f.unary != nullptr ? f.unary(a.real) : f.binary(a.real, b.real);
+      const HostFunction* f = host_function(expr);
+      if (f == nullptr) return exact_function(expr.builtin->name, operands);
+      const double result = f->unary != nullptr ? f->unary(a.real) : f->binary(a.real, b.real);
       return convert_number(Number::python_float(result), scalar);
     }
     default: break;
+  }
+  if (is_complex(scalar)) {
+    const auto on = [&](Op which) {
+      return real_operation(expr.op, take_part(which, a), take_part(which, b));
+    };
+    return make_complex(scalar, on(Op::Real), on(Op::Imag));
   }
   if (!is_float(a.scalar)) {
     return make_number(scalar, integer_operation(expr.op, integer_of(a), integer_of(b)));
   }
   if (is_comparison(expr.op)) return make_number(scalar, compare(expr.op, a.real, b.real) ? 1 : 0);
-  if (scalar == Scalar::Float64)
-    return make_float(scalar, float_operation(expr.op, a.real, b.real));
-  return make_float(
-      scalar, float_operation(expr.op, static_cast<float>(a.real), static_cast<float>(b.real)));
+  return real_operation(expr.op, a, b);
 }
 
 Number evaluate(const Expr& expr, const LaunchValues& launch) {

@@ -10,8 +10,25 @@
 namespace clyth::ir {
 namespace {
 
+ExprPtr make(Expr expr);
+
+bool computes_in_half(const Expr& expr) {
+  const bool computes = (expr.op >= Op::Negate && expr.op < Op::Select) || expr.op == Op::Intrinsic;
+  return computes && !expr.operands.empty() && expr[0]->type->is(Scalar::Float16);
+}
+
+ExprPtr compute_in_single(Expr expr) {
+  const Type* result = expr.type;
+  if (result->is(Scalar::Float16)) expr.type = number_type(Scalar::Float32);
+  for (ExprPtr& operand : expr.operands) {
+    if (operand->type->is(Scalar::Float16)) operand = convert(operand, Scalar::Float32);
+  }
+  return convert(make(std::move(expr)), result);
+}
+
 /// Makes the node, or its value when every operand is a constant.
 ExprPtr make(Expr expr) {
+  if (computes_in_half(expr)) return compute_in_single(std::move(expr));
   constexpr std::size_t kMostOperands = 3;
   const auto& operands = expr.operands;
   if (!operands.empty() && operands.size() <= kMostOperands && expr.type->is_scalar() &&
@@ -25,7 +42,7 @@ ExprPtr make(Expr expr) {
 
 /// The operand that an integer or logical operation leaves unchanged, or null.
 ExprPtr identity(Op op, const ExprPtr& a, const ExprPtr& b) {
-  if (!a->type->is_scalar() || is_float(a->type->scalar())) return nullptr;
+  if (!a->type->is_scalar() || is_inexact(a->type->scalar())) return nullptr;
   const auto neutral = [&](Int128 value, bool commutes) -> ExprPtr {
     if (is_constant(*b, value)) return a;
     return commutes && is_constant(*a, value) ? b : nullptr;
@@ -66,6 +83,11 @@ const Type* result_type(Op op, const Type* operand) {
 ExprPtr make_binary(Op op, ExprPtr left, ExprPtr right, bool no_wrap) {
   assert(left->type == right->type || op == Op::Order);
   if (ExprPtr result = identity(op, left, right)) return result;
+  if (is_comparison(op) && is_complex(left->type->scalar())) {
+    return binary(op == Op::Equal ? Op::And : Op::Or,
+                  binary(op, part(Op::Real, left), part(Op::Real, right)),
+                  binary(op, part(Op::Imag, left), part(Op::Imag, right)));
+  }
   if (op == Op::Add && left->type->is_integer()) {
     // Unrolled loops would otherwise leave `i + -1` where the user would write `i - 1`.
     const Int128 addend = constant_integer(*right).value_or(0);
@@ -78,6 +100,15 @@ ExprPtr make_binary(Op op, ExprPtr left, ExprPtr right, bool no_wrap) {
                .type = type,
                .operands = {std::move(left), std::move(right)},
                .no_wrap = no_wrap});
+}
+
+/// A conversion from or to a complex type, in terms of the parts. Null if it is best left whole.
+ExprPtr convert_parts(const ExprPtr& operand, Scalar to) {
+  if (to == Scalar::Bool) return binary(Op::NotEqual, operand, constant(operand->type, 0));
+  if (!is_complex(to)) return convert(part(Op::Real, operand), to);
+  if (is_complex(operand->type->scalar()) && operand->op != Op::Complex) return nullptr;
+  return complex(convert(part(Op::Real, operand), part_of(to)),
+                 convert(part(Op::Imag, operand), part_of(to)));
 }
 
 }  // namespace
@@ -144,6 +175,9 @@ ExprPtr convert(ExprPtr operand, const Type* type) {
     return vector(type, {convert(std::move(operand), type->scalar())});
   }
   assert(from->lanes() == type->lanes());
+  if (is_complex(from->scalar()) || is_complex(type->scalar())) {
+    if (ExprPtr result = convert_parts(operand, type->scalar())) return result;
+  }
   if (operand->op == Op::Vector && (*operand)[0]->type->is_scalar() &&
       operand->operands.size() == 1) {
     return convert((*operand)[0], type);
@@ -173,8 +207,28 @@ ExprPtr bitcast(ExprPtr operand, const Type* type) {
   return make({.op = Op::Bitcast, .type = type, .operands = {std::move(operand)}});
 }
 
+ExprPtr complex(ExprPtr real, ExprPtr imag) {
+  assert(real->type == imag->type);
+  if (real->op == Op::Real && imag->op == Op::Imag && same(*(*real)[0], *(*imag)[0])) {
+    return (*real)[0];
+  }
+  const Type* type = number_type(complex_of(real->type->scalar()));
+  return make({.op = Op::Complex, .type = type, .operands = {std::move(real), std::move(imag)}});
+}
+
+ExprPtr part(Op which, ExprPtr operand) {
+  const Scalar scalar = operand->type->scalar();
+  if (!is_complex(scalar)) return which == Op::Real ? operand : constant(operand->type, 0);
+  if (operand->op == Op::Complex) return (*operand)[which == Op::Real ? 0 : 1];
+  if (operand->op == Op::Convert) return convert(part(which, (*operand)[0]), part_of(scalar));
+  return make({.op = which, .type = number_type(part_of(scalar)), .operands = {std::move(operand)}});
+}
+
 ExprPtr unary(Op op, ExprPtr operand) {
   const Type* type = operand->type;
+  if (op == Op::Abs && is_complex(type->scalar())) {
+    return intrinsic("hypot", {part(Op::Real, operand), part(Op::Imag, operand)});
+  }
   if (op == Op::Not) {
     if (operand->op == Op::Not) return (*operand)[0];
     // With NaN about, only equality has an opposite.
@@ -291,6 +345,9 @@ ExprPtr rebuild(const ExprPtr& expr, std::vector<ExprPtr> operands) {
     case Op::Extent: return keep(measure(expr->op, operands[0], expr->index));
     case Op::Convert: return keep(convert(operands[0], expr->type));
     case Op::Bitcast: return keep(bitcast(operands[0], expr->type));
+    case Op::Complex: return complex(operands[0], operands[1]);
+    case Op::Real:
+    case Op::Imag: return part(expr->op, operands[0]);
     case Op::Not: return unary(expr->op, operands[0]);
     case Op::Select: return keep(select(operands[0], operands[1], operands[2]));
     case Op::Swizzle: return swizzle(operands[0], expr->text);
@@ -344,14 +401,15 @@ bool same(const Expr& a, const Expr& b) {
 }
 
 std::optional<Int128> constant_integer(const Expr& expr) {
-  if (!expr.is_constant() || is_float(expr.value.scalar)) return std::nullopt;
+  if (!expr.is_constant() || is_inexact(expr.value.scalar)) return std::nullopt;
   return integer_of(expr.value);
 }
 
 bool is_constant(const Expr& expr, Int128 value) { return constant_integer(expr) == value; }
 
 bool is_atom(const Expr& expr) {
-  if (expr.op == Op::Extent || expr.op == Op::Swizzle) return is_atom(*expr[0]);
+  const bool is_part = expr.op == Op::Swizzle || expr.op == Op::Real || expr.op == Op::Imag;
+  if (expr.op == Op::Extent || is_part) return is_atom(*expr[0]);
   return expr.operands.empty() && expr.op != Op::Call && expr.op != Op::Intrinsic;
 }
 

@@ -6,6 +6,10 @@
 //
 // Integer arithmetic wraps in the operands' type, signed or not. Operands of an operator have one
 // type; every conversion is a Convert.
+//
+// The factories turn arithmetic on float16 into arithmetic on float32, rounded after each
+// operation as NumPy does it. Complex numbers have Add, Sub and Negate. The factories write their
+// Abs, Equal and NotEqual in terms of the parts, and the front end does so for the rest.
 #pragma once
 
 #include <cstdint>
@@ -37,6 +41,9 @@ enum class Op : std::uint8_t {
 
   Convert,  ///< As NumPy's `astype`.
   Bitcast,
+  Complex,  ///< (real part, imaginary part)
+  Real,     ///< (a complex number)
+  Imag,
   Negate,
   Abs,
   Invert,
@@ -136,6 +143,9 @@ ExprPtr load_field(ExprPtr array, const std::vector<ExprPtr>& indices, std::stri
 ExprPtr convert(ExprPtr operand, const Type* type);
 ExprPtr convert(ExprPtr operand, Scalar scalar);
 ExprPtr bitcast(ExprPtr operand, const Type* type);
+ExprPtr complex(ExprPtr real, ExprPtr imag);
+/// The Real or Imag of any scalar.
+ExprPtr part(Op which, ExprPtr operand);
 ExprPtr unary(Op op, ExprPtr operand);
 ExprPtr binary(Op op, ExprPtr left, ExprPtr right);
 /// A binary operation that is known not to overflow.

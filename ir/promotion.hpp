@@ -5,7 +5,8 @@
 
 namespace clyth::ir {
 
-/// A scalar type. When `weak` it is Python's bool (Bool), int (Int64) or float (the `real` type).
+/// A scalar type. When `weak` it is Python's bool (Bool), int (Int64), float (the `real` type) or
+/// complex (two of those).
 struct ScalarType {
   Scalar scalar = Scalar::Int64;
   bool weak = false;
@@ -15,6 +16,9 @@ struct ScalarType {
 /// `numpy.result_type`. Where NumPy makes float64 out of operands that are not float64, such as
 /// int32 with float32 or uint8 with 0.5, the result is `real`.
 ScalarType promote(ScalarType a, ScalarType b, Scalar real);
+
+/// The type in which Python's own number of this kind is held at run time.
+Scalar weak_type(Scalar kind, Scalar real);
 
 /// The integer type of a size in bytes.
 Scalar integer_type(int size, bool is_signed);

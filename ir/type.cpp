@@ -39,7 +39,7 @@ const Type* void_type() {
 
 const Type* number_type(DType dtype) {
   assert(dtype.record == nullptr);
-  constexpr int kScalars = static_cast<int>(Scalar::Float64) + 1;
+  constexpr int kScalars = static_cast<int>(Scalar::Complex128) + 1;
   constexpr int kLanes = 16;
   static const auto kTypes = [] {
     std::array<std::array<Type, kLanes>, kScalars> types;
@@ -83,6 +83,8 @@ Int128 integer_of(const Number& number) {
 }
 
 bool holds(Scalar to, Scalar from) {
+  if (is_complex(to)) return holds(part_of(to), part_of(from));
+  if (is_complex(from)) return false;
   if (is_float(from)) return is_float(to) && size_of(to) >= size_of(from);
   if (is_float(to)) return 2 * size_of(from) <= size_of(to);
   return lowest(to) <= lowest(from) && highest(from) <= highest(to);

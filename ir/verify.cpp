@@ -91,6 +91,8 @@ class Verifier {
     const Type* type = expr[0]->type;
     expect(type->is_number(), "an operand is not a number");
     expect(expr.op == Op::Order || expr.operands.back()->type == type, "operands differ in type");
+    const bool is_linear = expr.op == Op::Add || expr.op == Op::Sub || expr.op == Op::Negate;
+    expect(is_linear || !is_complex(type->scalar()), "complex numbers have no such operation");
     const bool is_real = is_float(type->scalar());
     const bool is_logical = expr.op == Op::Not || expr.op == Op::And || expr.op == Op::Or;
     expect(!is_logical || type->is(Scalar::Bool), "logic on something other than bools");
@@ -123,6 +125,12 @@ class Verifier {
       case Op::Extent: return expect(expr.index < expr[0]->type->rank(), "no such axis");
       case Op::Load: return verify_load(expr);
       case Op::Convert: return expect(expr.type->lanes() == expr[0]->type->lanes(), "lanes differ");
+      case Op::Complex:
+      case Op::Real:
+      case Op::Imag:
+        return expect(expr.op == Op::Complex ? expr[0]->type->is(part_of(expr.type->scalar()))
+                                             : expr.type->is(part_of(expr[0]->type->scalar())),
+                      "a mistyped part of a complex number");
       case Op::Bitcast:
         return expect(expr.type->dtype.size() == expr[0]->type->dtype.size(), "sizes differ");
       case Op::Select:

@@ -14,6 +14,8 @@ constexpr int kLargestHoisted = 96;
 constexpr std::size_t kMostParameters = 64;
 constexpr std::size_t kMostCopies = 1 << 10;
 
+bool is_double(const Type* type) { return type->is(Scalar::Float64) || type->is(Scalar::Complex128); }
+
 /// The same value, computed by the host.
 struct Uniform {
   ExprPtr host;  ///< Null if it cannot be.
@@ -31,7 +33,7 @@ class Hoister {
       const Variable& parameter = kernel_.variables[id];
       arguments.push_back(parameter.type->is_vector()
                               ? Uniform()
-                              : Uniform{parameter.host, 1, parameter.type->is(Scalar::Float64)});
+                              : Uniform{parameter.host, 1, is_double(parameter.type)});
     }
     Function rewritten = kernel_;
     visit_function(rewritten, arguments);
@@ -72,7 +74,7 @@ class Hoister {
 
     std::vector<ExprPtr> operands = expr->operands;
     Values parts;
-    Uniform whole{nullptr, 1, expr->type->is(Scalar::Float64)};
+    Uniform whole{nullptr, 1, is_double(expr->type)};
     for (ExprPtr& operand : operands) {
       const Uniform& part = parts.emplace_back(visit(operand, values));
       whole.size += part.size;
@@ -173,13 +175,12 @@ class Hoister {
 }  // namespace
 
 void hoist_to_host(Program& program) {
-  const auto is_double = [](const Variable& v) { return v.type->is(Scalar::Float64); };
-  bool has_doubles = false;
+    bool has_doubles = false;
   for (const int index : callees_first(program)) {
     const Function& function = program.functions[index];
-    has_doubles = has_doubles || std::ranges::any_of(function.variables, is_double);
+    has_doubles = has_doubles || std::ranges::any_of(function.variables, is_double, &Variable::type);
     walk_exprs(function.body,
-               [&](const Expr& e) { has_doubles = has_doubles || e.type->is(Scalar::Float64); });
+               [&](const Expr& e) { has_doubles = has_doubles || is_double(e.type); });
   }
   if (has_doubles) Hoister(program).run();
 }
