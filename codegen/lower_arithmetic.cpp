@@ -123,7 +123,8 @@ ExprPtr lower_atomic(const Expr& atomic) {
 /// Without cl_khr_fp16 a float16 can only be loaded and stored, so it is held as its bits.
 ExprPtr convert_half(const ExprPtr& value, const Type* type) {
   if (value->type->is(Scalar::Float16)) {
-    return lower_operation(convert(helper("fromhalf", number_type(Scalar::Float32), {value}), type));
+    return lower_operation(
+        convert(helper("fromhalf", number_type(Scalar::Float32), {value}), type));
   }
   const bool is_real = is_float(value->type->scalar());
   return helper("tohalf", type, {is_real ? value : convert(value, Scalar::Float32)});
@@ -131,7 +132,8 @@ ExprPtr convert_half(const ExprPtr& value, const Type* type) {
 
 ExprPtr lower_operation(const ExprPtr& expr) {
   const Type* type = expr->type;
-  if (expr->op == Op::Convert && (type->is(Scalar::Float16) || (*expr)[0]->type->is(Scalar::Float16))) {
+  if (expr->op == Op::Convert &&
+      (type->is(Scalar::Float16) || (*expr)[0]->type->is(Scalar::Float16))) {
     return convert_half((*expr)[0], type);
   }
   if (is_builtin(*expr, BuiltinEffect::Atomic)) return lower_atomic(*expr);

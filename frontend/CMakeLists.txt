@@ -17,13 +17,19 @@ clyth_add_layer(
   check/statements.cpp
   check/subscripts.cpp
   frontend.cpp
+  library/algorithms.cpp
+  library/complex.cpp
   library/decorators.cpp
   library/integers.cpp
   library/math.cpp
   library/modules.cpp
   library/native.cpp
+  library/numpy.cpp
   library/opencl.cpp
   library/python.cpp
+  library/random.cpp
+  library/rounding.cpp
+  library/scalars.cpp
   module.cpp
   project.cpp
   value.cpp)

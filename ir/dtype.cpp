@@ -174,7 +174,7 @@ std::string Number::str() const {
 bool Number::operator==(const Number& other) const {
   return scalar == other.scalar && weak == other.weak && integer == other.integer &&
          std::bit_cast<std::uint64_t>(real) == std::bit_cast<std::uint64_t>(other.real) &&
- std::bit_cast<std::uint64_t>(imag) == std::bit_cast<std::uint64_t>(other.imag);
+         std::bit_cast<std::uint64_t>(imag) == std::bit_cast<std::uint64_t>(other.imag);
 }
 
 }  // namespace clyth

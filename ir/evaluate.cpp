@@ -92,8 +92,9 @@ Number exact_function(std::string_view name, std::span<const Number> x) {
   const Scalar scalar = x[0].scalar;
   if (name == "fma") {
     const auto single = [&](std::size_t i) { return static_cast<float>(x[i].real); };
-    return make_float(scalar, scalar == Scalar::Float64 ? std::fma(x[0].real, x[1].real, x[2].real)
-                                                        : std::fma(single(0), single(1), single(2)));
+    return make_float(scalar, scalar == Scalar::Float64
+                                  ? std::fma(x[0].real, x[1].real, x[2].real)
+                                  : std::fma(single(0), single(1), single(2)));
   }
   const int width = 8 * size_of(scalar);
   if (name == "mul_hi") {

@@ -221,7 +221,8 @@ ExprPtr part(Op which, ExprPtr operand) {
   if (!is_complex(scalar)) return which == Op::Real ? operand : constant(operand->type, 0);
   if (operand->op == Op::Complex) return (*operand)[which == Op::Real ? 0 : 1];
   if (operand->op == Op::Convert) return convert(part(which, (*operand)[0]), part_of(scalar));
-  return make({.op = which, .type = number_type(part_of(scalar)), .operands = {std::move(operand)}});
+  return make(
+      {.op = which, .type = number_type(part_of(scalar)), .operands = {std::move(operand)}});
 }
 
 ExprPtr unary(Op op, ExprPtr operand) {

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "frontend/check/check.hpp"
+#include "frontend/library/numbers.hpp"
 #include "frontend/limits.hpp"
 #include "ir/evaluate.hpp"
 
@@ -200,6 +201,12 @@ ExprPtr shift(Context& ctx, Op op, const ExprPtr& value, ExprPtr count, bool wea
 /// Applies an operator to operands that already have the result's type.
 ExprPtr apply(Context& ctx, Operator op, ExprPtr a, ExprPtr b, bool weak, Span span) {
   const ir::Type* type = a->type;
+  if (is_complex(type->scalar())) return complex_operation(ctx, op, a, b, weak, span);
+  if (op == Operator::Pow && type->is(Scalar::Float16)) {
+    // A power that becomes several multiplications still rounds once.
+    const auto widen = [](const ExprPtr& e) { return ir::convert(e, Scalar::Float32); };
+    return ir::convert(float_power(ctx, widen(a), widen(b)), type);
+  }
   const bool is_real = is_float(type->scalar());
   const bool is_native = op == Operator::Add || op == Operator::Sub || op == Operator::Mult ||
                          op == Operator::Div || is_bitwise(op) || (op == Operator::Pow && is_real);
@@ -233,6 +240,18 @@ void adjust_for_bools(Operator& op, TypeSpec& type, const Operand& a, const Oper
     refuse_operands(op, a, b, span, "NumPy refuses this too; use ^, or convert with int(...)");
   } else {
     type.dtype.scalar = Scalar::Int8;
+  }
+}
+
+void adjust_for_complex(const Context& ctx, Operator op, TypeSpec& type, const Operand& a,
+                        const Operand& b, Span span) {
+  if (op == Operator::FloorDiv || op == Operator::Mod || is_bitwise(op) || is_shift(op)) {
+    refuse_operands(op, a, b, span,
+                    op == Operator::BitXor ? "use ** for a power" : "take its .real or .imag");
+  }
+  // NumPy's float64 is a subclass of `float`, so a `complex` on its left does the work itself.
+  if (a.value.weak && scalar_type(ctx, b.value) == ir::ScalarType{Scalar::Float64, false}) {
+    type.weak = ctx.real() == Scalar::Float64;
   }
 }
 
@@ -277,14 +296,15 @@ Value binary_operation(Context& ctx, Operator op, const Operand& left, const Ope
       return divide_weak_integers(ctx, left, right, span);
     }
   }
-  if (op == Operator::Div && !is_float(scalar)) scalar = ctx.real();
+  if (op == Operator::Div && !is_inexact(scalar)) scalar = ctx.real();
+  if (is_complex(scalar)) adjust_for_complex(ctx, op, type, left, right, span);
   if (is_float(scalar) && (is_bitwise(op) || is_shift(op))) {
     refuse_operands(op, left, right, span,
                     op == Operator::BitXor ? "use ** for a power" : "convert it with int(...)");
   }
-  if (scalar == Scalar::Float64 && !type.weak) warn_of_double(ctx, left, right, span);
-  if (type.weak && is_float(scalar) && is_static(left.value) && is_static(right.value)) {
-    scalar = Scalar::Float64;
+  if (part_of(scalar) == Scalar::Float64 && !type.weak) warn_of_double(ctx, left, right, span);
+  if (type.weak && is_static(left.value) && is_static(right.value)) {
+    scalar = ir::weak_type(scalar, Scalar::Float64);
   }
 
   const ir::Type* result = ir::number_type(type.dtype);
@@ -302,7 +322,7 @@ Value unary_operation(Context& ctx, ast::UnaryOperator op, const Operand& operan
   if (type == ir::ScalarType{Scalar::Bool, false} && inverts) {
     return Value::number(ir::unary(Op::Not, value.expr), false);
   }
-  if (type == ir::ScalarType{Scalar::Bool, false} || (inverts && is_float(type.scalar))) {
+  if (type == ir::ScalarType{Scalar::Bool, false} || (inverts && is_inexact(type.scalar))) {
     fail(span, fmt::format("bad operand type for unary {}: {}", ast::spelling(op), describe(value)),
          "convert it with int(...)");
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/check/check.hpp"
+#include "frontend/library/numbers.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -11,12 +12,6 @@ Value class_of(DType dtype) { return Value::of(Kind::Type, TypeSpec{dtype}); }
 
 Value dtype_of(DType dtype) {
   return Value::of(Kind::Type, TypeSpec{.dtype = dtype, .is_dtype = true});
-}
-
-std::string_view scalar_hint(ast::Identifier name) {
-  if (name == "astype") return "call the type instead: float32(x)";
-  if (name == "item") return "use int(x) or float(x)";
-  return name == "value" || name == "real" ? "use the number itself" : "";
 }
 
 std::optional<Value> array_attribute(const Value& array, ast::Identifier name) {
@@ -121,6 +116,10 @@ Value attribute(Context& ctx, const Operand& base, ast::Identifier name, Span sp
   if (value.is(Kind::Number) && !value.weak && name == "dtype") {
     return dtype_of(value.expr->type->dtype);
   }
+  if (value.is_scalar()) {
+    if (std::optional<Value> found = scalar_attribute(ctx, base, name, span))
+      return std::move(*found);
+  }
   if (value.is_vector()) {
     return Value::number(ir::swizzle(value.expr, swizzle_lanes(*value.expr->type, name, span)),
                          false);
@@ -138,7 +137,7 @@ Value attribute(Context& ctx, const Operand& base, ast::Identifier name, Span sp
     outside_subset(span, "lists that grow", "use a comprehension, or a private array and a count");
   }
   fail(span, fmt::format("{} has no attribute '{}' in kernels", describe(value), name),
-       std::string(value.is_scalar() ? scalar_hint(name) : ""));
+       value.is_scalar() && name == "value" ? "use the number itself" : "");
 }
 
 }  // namespace clyth::frontend

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "frontend/check/check.hpp"
+#include "frontend/library/numbers.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -80,10 +81,34 @@ ExprPtr compare_mixed(Context& ctx, Op op, const Value& integer, const Value& re
   return ir::binary(op, order, ir::constant(order->type, 0));
 }
 
+Value compare_numbers(Context& ctx, Op op, const Operand& left, const Operand& right, Span span);
+
+Value compare_complex(Context& ctx, Op op, Operand left, Operand right, const TypeSpec& type,
+                      Span span) {
+  if (op != Op::Equal && op != Op::NotEqual) {
+    fail(span, "complex numbers have no order", "compare their .real, .imag or abs(...)");
+  }
+  for (Operand* side : {&left, &right}) {
+    // Python's int stays one, since it is compared exactly.
+    if (!type.weak)
+      side->value = sized(cast(ctx, *side, ir::number_type(type.dtype), Cast::Operand));
+    if (side->value.expr) side->value.expr = reuse(ctx, side->value.expr, "z");
+  }
+  const auto compare_parts = [&](std::string_view name) {
+    return compare_numbers(ctx, op, {*scalar_attribute(ctx, left, name, span), left.span},
+                           {*scalar_attribute(ctx, right, name, span), right.span}, span)
+        .expr;
+  };
+  const ExprPtr real = compare_parts("real");
+  return Value::number(ir::binary(op == Op::Equal ? Op::And : Op::Or, real, compare_parts("imag")),
+                       type.weak);
+}
+
 Value compare_numbers(Context& ctx, Op op, const Operand& left, const Operand& right, Span span) {
   const Value& a = left.value;
   const Value& b = right.value;
   TypeSpec type = common_type(ctx, left, right, span);
+  if (is_complex(type.dtype.scalar)) return compare_complex(ctx, op, left, right, type, span);
   const bool a_is_real = is_float(scalar_type(ctx, a).scalar);
   const bool b_is_real = is_float(scalar_type(ctx, b).scalar);
   ExprPtr result;

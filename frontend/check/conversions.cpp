@@ -47,6 +47,10 @@ ExprPtr cast_scalar(Context& ctx, const Operand& operand, Scalar to, Cast mode) 
   }
   ExprPtr expr = value.expr;
   const Scalar from = expr->type->scalar();
+  if (is_complex(from) && !is_complex(to) && to != Scalar::Bool) {
+    fail(operand.span, fmt::format("cannot convert {} to a real number", describe(value)),
+         "take its .real, .imag or abs(...)");
+  }
   if (must_fit && is_integer(from) && is_integer(to) && !ir::holds(to, from)) {
     expr = reuse(ctx, expr, "value");
     require_fit(ctx, expr, to, operand.span);
@@ -83,9 +87,9 @@ Value parse_float(const Operand& text) {
 
 Value construct_weak(Context& ctx, Scalar scalar, const Operand& argument) {
   const std::optional<Number> number = argument.value.constant_number();
-  if (is_float(scalar)) {
-    const bool is_constant = number || argument.value.is(Kind::BigInt);
-    const Scalar to = is_constant ? Scalar::Float64 : ctx.real();
+  if (is_inexact(scalar) || is_complex(scalar_type(ctx, argument.value).scalar)) {
+    const Scalar to =
+        ir::weak_type(scalar, is_static(argument.value) ? Scalar::Float64 : ctx.real());
     return Value::number(cast_scalar(ctx, argument, to, Cast::Explicit), true);
   }
   if (const auto integer = argument.value.constant_integer()) return Value::integer(*integer);
@@ -96,6 +100,23 @@ Value construct_weak(Context& ctx, Scalar scalar, const Operand& argument) {
     return Value::integer(static_cast<Int128>(number->real));
   }
   return Value::integer(ir::convert(argument.value.expr, Scalar::Int64));
+}
+
+Value construct_complex(Context& ctx, const TypeSpec& type, const Operand& real,
+                        const Operand& imag) {
+  const bool is_constant = is_static(real.value) && is_static(imag.value);
+  const ir::Type* part = ir::number_type(!type.weak    ? part_of(type.dtype.scalar)
+                                         : is_constant ? Scalar::Float64
+                                                       : ctx.real());
+  ExprPtr x = cast(ctx, real, part, Cast::Explicit);
+  return Value::number(ir::complex(std::move(x), cast(ctx, imag, part, Cast::Explicit)), type.weak);
+}
+
+void check_lanes(DType type, Span span) {
+  if (type.lanes == 1 || type.scalar <= Scalar::Float64) return;
+  fail(span, fmt::format("there are no vectors of {}", name_of(type.scalar)),
+       is_complex(type.scalar) ? "take the lanes one by one"
+                               : "convert the scalar with float32(...)");
 }
 
 std::string quoted(const Operand& operand) {
@@ -110,7 +131,8 @@ std::string quoted(const Operand& operand) {
 ir::ScalarType scalar_type(const Context& ctx, const Value& number) {
   if (number.is(Kind::BigInt)) return {Scalar::Int64, true};
   const Scalar scalar = number.expr->type->scalar();
-  return {number.weak && is_float(scalar) ? ctx.real() : scalar, number.weak};
+  return {number.weak && is_inexact(scalar) ? ir::weak_type(scalar, ctx.real()) : scalar,
+          number.weak};
 }
 
 const ir::Type* held_type(const Context& ctx, const Value& number) {
@@ -135,6 +157,7 @@ void check_number(const Operand& operand, std::string_view user) {
 }
 
 ExprPtr cast(Context& ctx, const Operand& operand, const ir::Type* type, Cast mode) {
+  check_lanes(type->dtype, operand.span);
   if (type->is_vector() && operand.value.is_sequence()) {
     std::vector<Operand> parts;
     for (const Value& item : operand.value.items()) parts.push_back({item, operand.span});
@@ -164,7 +187,13 @@ Value construct(Context& ctx, const TypeSpec& type, const std::vector<Operand>& 
                              : build_vector(ctx, target, arguments, Cast::Explicit, span),
                          false);
   }
-  if (arguments.size() > 1) fail(span, fmt::format("{}() takes one argument", type.name()));
+  const bool has_parts = is_complex(target->scalar());
+  if (has_parts && arguments.size() == 2)
+    return construct_complex(ctx, type, argument, arguments[1]);
+  if (arguments.size() > 1) {
+    fail(span, fmt::format("{}() takes {}", type.name(),
+                           has_parts ? "one or two arguments" : "one argument"));
+  }
   if (target->is(Scalar::Bool)) return Value::number(truth(ctx, argument), type.weak);
   if (argument.value.is(Kind::String) && is_float(target->scalar())) {
     return construct(ctx, type, {{parse_float(argument), argument.span}}, span);
@@ -193,6 +222,9 @@ ExprPtr truth(Context& ctx, const Operand& operand) {
       fail(operand.span, "the truth of an array is ambiguous", "test an element, or its .size");
     case Kind::Number:
       if (value.expr->type->is(Scalar::Bool)) return value.expr;
+      if (is_complex(value.expr->type->scalar())) {
+        return ir::convert(reuse(ctx, value.expr, "z"), Scalar::Bool);
+      }
       return ir::binary(Op::NotEqual, value.expr, ir::constant(value.expr->type, 0));
     default: return ir::boolean(true);
   }
@@ -202,7 +234,8 @@ ExprPtr to_index(Context& ctx, const Operand& operand, std::string_view role) {
   const Value& value = operand.value;
   check_usable(operand);
   const ir::ScalarType type = value.is_scalar() ? scalar_type(ctx, value) : ir::ScalarType{};
-  if (!value.is_scalar() || is_float(type.scalar) || type == ir::ScalarType{Scalar::Bool, false}) {
+  if (!value.is_scalar() || is_inexact(type.scalar) ||
+      type == ir::ScalarType{Scalar::Bool, false}) {
     const bool divides = operand.span.text().find('/') != std::string_view::npos;
     fail(operand.span, fmt::format("{} must be an integer, and this is {}", role, describe(value)),
          !value.is_scalar() ? ""
@@ -237,21 +270,25 @@ TypeSpec common_type(Context& ctx, const Operand& a, const Operand& b, Span span
   }
   const ir::ScalarType type =
       ir::promote(scalar_type(ctx, a.value), scalar_type(ctx, b.value), ctx.real());
-  return {{type.scalar, std::max(a_lanes, b_lanes)}, type.weak};
+  const DType common{type.scalar, std::max(a_lanes, b_lanes)};
+  check_lanes(common, span);
+  return {common, type.weak};
 }
 
 void warn_of_double(Context& ctx, const Operand& a, const Operand& b, Span span) {
   const auto is_sized_double = [&](const Operand& o) {
-    return scalar_type(ctx, o.value) == ir::ScalarType{Scalar::Float64, false};
+    return !o.value.weak && part_of(scalar_type(ctx, o.value).scalar) == Scalar::Float64;
   };
   if (is_sized_double(a) || is_sized_double(b)) return;
   const ir::ScalarType first = scalar_type(ctx, a.value);
-  const bool blames_first = !first.weak && !is_float(first.scalar);
+  const bool blames_first = !first.weak && !is_inexact(first.scalar);
   const Operand& culprit = blames_first ? a : b;
-  warn(ctx, span,
-       fmt::format("this is float64, because {} is {} and meets {}", quoted(culprit),
-                   describe(culprit.value), describe((blames_first ? b : a).value)),
-       "convert it with float32(...), or with float64(...) if doubles are meant");
+  const bool has_parts = is_complex(first.scalar) || is_complex(scalar_type(ctx, b.value).scalar);
+  warn(
+      ctx, span,
+      fmt::format("this is {}, because {} is {} and meets {}", has_parts ? "complex128" : "float64",
+                  quoted(culprit), describe(culprit.value), describe((blames_first ? b : a).value)),
+      "convert it with float32(...), or with float64(...) if doubles are meant");
 }
 
 }  // namespace clyth::frontend

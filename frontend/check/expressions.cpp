@@ -159,7 +159,6 @@ void run_generators(Context& ctx, const ast::Expr& element,
               "use a 'for' loop");
     case Yield:
     case YieldFrom: not_yet(node.span, "generators", "write the loop where its values are used");
-    case Float: not_yet(node.span, "complex numbers", "keep the two parts in a float2 or a tuple");
     case Dict:
     case DictComp: outside_subset(node.span, "dicts", "use a tuple or an array, indexed by number");
     case Set:
@@ -212,7 +211,9 @@ Value evaluate_by_kind(Context& ctx, const ast::Expr& node) {
     case K::Integer: return integer_literal(node.to<ast::Integer>());
     case K::Singleton: return singleton(node.to<ast::Singleton>().value);
     case K::Float:
-      if (node.to<ast::Float>().imaginary) break;
+      if (node.to<ast::Float>().imaginary) {
+        return Value::number(Number::python_complex(0, node.to<ast::Float>().value));
+      }
       return Value::number(Number::python_float(node.to<ast::Float>().value));
     case K::String:
       if (node.to<ast::String>().is_bytes || node.to<ast::String>().has_unknown_character) break;

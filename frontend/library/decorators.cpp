@@ -35,7 +35,7 @@ Value kernel(const NativeCall& call) {
   }
   if (given[3] != nullptr) {
     const DType real = to_dtype(call.ctx, *given[3]);
-    if (!is_float(real.scalar) || real.lanes != 1)
+    if (real != DType{Scalar::Float32} && real != DType{Scalar::Float64})
       fail(given[3]->span, "'real' is float32 or float64");
     declaration.real = real.scalar;
   }

@@ -1,11 +1,8 @@
-// The functions of `math` on integers. Their loops are written in the kernel language, so one text
-// runs at compile time and on the device. Arguments are checked here, at the user's line.
+// The functions of `math` on integers, and `pow` with a modulus.
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "frontend/frontend.hpp"
-#include "frontend/library/native.hpp"
+#include "frontend/library/algorithms.hpp"
+#include "frontend/library/numbers.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -52,38 +49,49 @@ def comb(n, k):  # -1 if it does not fit
             return -1
         count = count // common * factor
     return count
+
+def add_modulo(a, b, m):
+    return a - (m - b) if a >= m - b else a + b
+
+def multiply_modulo(a, b, m):  # of uint64 below m
+    if m <= 2**32:
+        return a * b % m
+    product = np.uint64(0)
+    while b != 0:
+        if b & 1:
+            product = add_modulo(product, a, m)
+        a = add_modulo(a, a, m)
+        b >>= 1
+    return product
+
+def residue(n, m):
+    return (m - -np.uint64(n) % m) % m if n < 0 else np.uint64(n) % m
+
+def invert_modulo(a, m):  # m if there is no inverse
+    b, x, y = m, residue(1, m), np.uint64(0)
+    while b != 0:
+        taken = multiply_modulo(a // b % m, y, m)
+        a, b, x, y = b, a % b, y, x - taken if x >= taken else x + (m - taken)
+    return x if a == 1 else m
+
+def power_modulo(base, exponent, modulus):  # and whether there is one
+    m = np.uint64(abs(modulus))
+    factor, rest = residue(base, m), np.uint64(abs(exponent))
+    if exponent < 0:
+        factor = invert_modulo(factor, m)
+    exists = bool(factor != m)
+    result = residue(1, m)
+    while exists and rest != 0:
+        if rest & 1:
+            result = multiply_modulo(result, factor, m)
+        factor = multiply_modulo(factor, factor, m)
+        rest >>= 1
+    return int(np.int64(result - m if modulus < 0 and result != 0 else result)), exists
 )";
 
-class Algorithms final : public Namespace {
- public:
-  std::optional<Value> find(std::string_view name) override {
-    for (const ast::Stmt* stmt : tree_->body) {
-      if (stmt->to<ast::FunctionDef>().name != name) continue;
-      return Value::function({tree_, stmt, {std::shared_ptr<void>(), this}}, {});
-    }
-    return std::nullopt;
-  }
-  std::vector<std::string> names() override { return {}; }
-  [[nodiscard]] std::string name() const override { return "math"; }
-
- private:
-  std::shared_ptr<const ast::Tree> tree_ =
-      ast::parse_module(std::make_shared<const ir::SourceFile>("<math>", std::string(kSource)));
-};
-
 Value run(const NativeCall& call, std::string_view name, const std::vector<Value>& values) {
-  static Algorithms algorithms;
-  const Value function = *algorithms.find(name);
-  if (std::ranges::all_of(values, [](const Value& value) { return is_static(value); })) {
-    try {
-      return call_constant(function, values, call.span);
-    } catch (const CompileError& error) {
-      fail(call.span, error.diagnostics().back().message);  // at a line that the user has
-    }
-  }
-  Arguments arguments{.span = call.span};
-  for (const Value& value : values) arguments.positional.push_back({value, call.span});
-  return frontend::call(call.ctx, {function, call.span}, arguments);
+  static Algorithms algorithms("math", kSource);
+  return algorithms.run(call.ctx, name, values, call.span);
 }
 
 Value to_integer(const NativeCall& call, const Operand& x) {
@@ -133,6 +141,27 @@ Value combinations(const NativeCall& call) {
 }
 
 }  // namespace
+
+Value modular_power(const NativeCall& call) {
+  const auto& given = call.positional(3, 3);
+  if (given[2].value.is(Kind::None)) {
+    return binary_operation(call.ctx, ast::Operator::Pow, given[0], given[1], call.span);
+  }
+  std::vector<Value> values;
+  for (const Operand& x : given) {
+    values.push_back(to_integer(call, x));
+    if (x.value.weak) continue;
+    fail(x.span,
+         fmt::format("pow() with a modulus needs Python's int, and this is {}", describe(x.value)),
+         "convert it with int(...)");
+  }
+  require(call.ctx, ir::binary(Op::NotEqual, values[2].expr, ir::index_constant(0)), call.span,
+          "ValueError", "pow() 3rd argument cannot be 0");
+  const Value result = run(call, "power_modulo", values);
+  require(call.ctx, result.items()[1].expr, call.span, "ValueError",
+          "base is not invertible for the given modulus");
+  return result.items()[0];
+}
 
 std::span<const Native> integer_functions() {
   static constexpr Native kFunctions[] = {

@@ -1,5 +1,5 @@
-// What the compiler provides in place of Python's built-ins and of math, operator, numpy, ctypes,
-// clyth and clyth.runtime.
+// What the compiler provides in place of Python's built-ins and of math, cmath, operator, numpy,
+// ctypes, clyth and clyth.runtime.
 #pragma once
 
 #include <optional>
@@ -29,7 +29,7 @@ std::string_view exception_name(const Value& value);
 
 /// Refuses a Native that cannot be called.
 void check_callable(const Operand& callee);
-/// Refuses, by name, a type that the language has and this compiler lacks.
+/// Refuses, by name, one of NumPy's types that kernels lack.
 void refuse_missing_type(const Operand& type);
 Value call_native(Context& ctx, const Operand& callee, const Arguments& arguments);
 /// Applies a decorator that says `declaration`.

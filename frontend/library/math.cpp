@@ -1,4 +1,4 @@
-// The math module, and the part of NumPy that works on scalars.
+// The math module.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "frontend/library/library.hpp"
-#include "frontend/library/native.hpp"
+#include "frontend/library/numbers.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -40,9 +40,9 @@ Floats math_arguments(const NativeCall& call, std::size_t least, std::size_t mos
   int lanes = 1;
   bool all_static = true;
   for (const Operand& x : call.positional(least, most)) {
-    check_number(x, fmt::format("{}()", call.name));
+    check_real(call, x);
     const ir::Type* type = held_type(call.ctx, x.value);
-    if (!x.value.weak && is_float(type->scalar())) {
+    if (!x.value.weak && is_float(type->scalar()) && !type->is(Scalar::Float16)) {
       sized = std::max(type->scalar(), sized.value_or(Scalar::Float32));
     }
     lanes = std::max(lanes, type->lanes());
@@ -57,9 +57,7 @@ Floats math_arguments(const NativeCall& call, std::size_t least, std::size_t mos
 /// For a function that takes no vectors, and uses its arguments more than once.
 Floats scalar_arguments(const NativeCall& call, std::size_t count) {
   Floats floats = math_arguments(call, count, count);
-  if (floats.values[0]->type->is_vector()) {
-    fail(call.span, fmt::format("{}() takes no vectors", call.name), "call it for each lane");
-  }
+  check_real(call, {floats.result(floats.values[0]), call.span}, false);
   for (ExprPtr& value : floats.values) value = reuse(call.ctx, value, "x");
   return floats;
 }
@@ -78,54 +76,17 @@ ExprPtr next_float(const ExprPtr& from, const ExprPtr& to) {
                                 : std::nextafter(static_cast<float>(a), static_cast<float>(b)));
 }
 
-TypeSpec numpy_type(const NativeCall& call, std::size_t count) {
-  const auto& given = call.positional(count, count);
-  for (const Operand& x : given) check_number(x, fmt::format("{}()", call.name));
-  return common_type(call.ctx, given.front(), given.back(), call.span);
-}
-
-/// NumPy gives the smallest float type that holds the arguments.
-Floats numpy_arguments(const NativeCall& call, std::size_t count) {
-  DType type = numpy_type(call, count).dtype;
-  if (size_of(type.scalar) == 1) {
-    fail(call.span, fmt::format("NumPy computes {}() of {} in float16", call.name, type.name()),
-         "convert the argument with float32(...)");
-  }
-  if (!is_float(type.scalar)) {
-    type.scalar = ir::promote({type.scalar}, {Scalar::Float32}, call.ctx.real()).scalar;
-  }
-  return convert_all(call, type, false);
-}
-
-std::string_view opencl_spelling(std::string_view name, std::string& storage) {
-  if (name == "gamma") return "tgamma";
-  if (!name.starts_with("arc")) return name;
-  return storage = "a" + std::string(name.substr(3));
-}
-
-Value apply_builtin(const NativeCall& call, const Floats& x) {
-  std::string storage;
-  return x.result(ir::intrinsic(opencl_spelling(call.name, storage), x.values));
-}
-
 template <std::size_t count>
 Value math_builtin(const NativeCall& call) {
-  return apply_builtin(call, math_arguments(call, count, count));
+  const Floats x = math_arguments(call, count, count);
+  return x.result(ir::intrinsic(opencl_spelling(call.name), x.values));
 }
 
-template <std::size_t count>
-Value numpy_builtin(const NativeCall& call) {
-  return apply_builtin(call, numpy_arguments(call, count));
-}
-
-template <bool is_numpy>
-Value classify(const NativeCall& call) {
+Value test(const NativeCall& call) {
   const Operand& x = call.only();
-  check_number(x, fmt::format("{}()", call.name));
-  if (!is_float(scalar_type(call.ctx, x.value).scalar)) {
-    return Value::number(ir::boolean(call.name == "isfinite"), !is_numpy);
-  }
-  return Value::number(holds(call.name, x.value.expr), !is_numpy && !x.value.is_vector());
+  check_real(call, x);
+  const ExprPtr result = classify(call.ctx, call.name, x.value);
+  return Value::number(result, result->type->is_scalar());
 }
 
 Value logarithm(const NativeCall& call) {
@@ -149,34 +110,22 @@ Value hypotenuse(const NativeCall& call) {
   return euclidean_norm(call.ctx, math_arguments(call, 1, kAnyNumber));
 }
 
-Value change_angle(const NativeCall& call, const Floats& x) {
+Value change_angle(const NativeCall& call) {
   constexpr double kHalfTurn = 180;
-  const bool to_degrees = call.name == "degrees" || call.name == "rad2deg";
-  const double factor = to_degrees ? kHalfTurn / std::numbers::pi : std::numbers::pi / kHalfTurn;
+  const Floats x = math_arguments(call, 1, 1);
+  const double factor =
+      call.name == "degrees" ? kHalfTurn / std::numbers::pi : std::numbers::pi / kHalfTurn;
   return x.result(ir::binary(Op::Mul, x.values[0], x.constant(factor)));
 }
 
-Value math_angle(const NativeCall& call) { return change_angle(call, math_arguments(call, 1, 1)); }
-Value numpy_angle(const NativeCall& call) { return change_angle(call, numpy_arguments(call, 1)); }
-
-Operand round_if_float(const NativeCall& call) {
+Value round_to_int(const NativeCall& call) {
   Operand x = call.only();
-  check_number(x, fmt::format("{}()", call.name));
+  check_real(call, x);
   if (is_float(scalar_type(call.ctx, x.value).scalar)) {
     x.value.expr = ir::intrinsic(call.name, {x.value.expr});
   }
-  return x;
+  return construct(call.ctx, {{Scalar::Int64}, true}, {x}, call.span);
 }
-
-Value round_to_int(const NativeCall& call) {
-  return construct(call.ctx, {{Scalar::Int64}, true}, {round_if_float(call)}, call.span);
-}
-
-Value make_sized(Context& ctx, const Operand& x) {
-  return Value::number(cast(ctx, x, held_type(ctx, x.value), Cast::Operand), false);
-}
-
-Value numpy_round(const NativeCall& call) { return make_sized(call.ctx, round_if_float(call)); }
 
 Value scale_by_power_of_two(const NativeCall& call) {
   const auto& given = call.positional(2, 2);
@@ -195,25 +144,10 @@ Value scale_by_power_of_two(const NativeCall& call) {
 
 Value is_close(const NativeCall& call) {
   Context& ctx = call.ctx;
-  if (call.arguments.positional.size() > 2)
-    fail(call.span, "isclose() takes its tolerances as keywords");
-  const auto given = call.bind({"a", "b", "rel_tol", "abs_tol"}, 2);
-  const auto tolerance = [&](const Operand* chosen, double otherwise) {
-    return chosen != nullptr ? *chosen
-                             : Operand{Value::number(Number::python_float(otherwise)), call.span};
-  };
-  constexpr double kUsualTolerance = 1e-9;
-  const Arguments all{
-      {*given[0], *given[1], tolerance(given[2], kUsualTolerance), tolerance(given[3], 0)},
-      {},
-      call.span};
+  const Arguments all{closeness_arguments(call), {}, call.span};
   const Floats x = scalar_arguments({ctx, call.name, all, call.span}, all.positional.size());
   const auto [a, b, relative, absolute] =
       std::tie(x.values[0], x.values[1], x.values[2], x.values[3]);
-  for (const ExprPtr& bound : {relative, absolute}) {
-    require(ctx, ir::unary(Op::Not, ir::binary(Op::Less, bound, x.constant(0))), call.span,
-            "ValueError", "tolerances must be non-negative");
-  }
   const ExprPtr larger =
       keep(ctx, ir::intrinsic("fmax", {ir::unary(Op::Abs, a), ir::unary(Op::Abs, b)}), "larger");
   const ExprPtr allowed = ir::intrinsic("fmax", {ir::binary(Op::Mul, relative, larger), absolute});
@@ -303,30 +237,6 @@ Value product(const NativeCall& call) {
   return total.value;
 }
 
-/// `np.maximum` and `np.minimum` hand NaN on, and `np.fmax` and `np.fmin` drop it.
-Value numpy_extreme(const NativeCall& call) {
-  const DType type = numpy_type(call, 2).dtype;
-  const Floats x = convert_all(call, type, false);
-  const bool is_max = call.name == "maximum" || call.name == "fmax";
-  if (type.scalar == Scalar::Bool) {
-    return x.result(ir::binary(is_max ? Op::Or : Op::And, x.values[0], x.values[1]));
-  }
-  if (!is_float(type.scalar)) {
-    return x.result(ir::binary(is_max ? Op::Max : Op::Min, x.values[0], x.values[1]));
-  }
-  if (call.name[0] == 'f') return apply_builtin(call, x);
-  const ExprPtr a = reuse(call.ctx, x.values[0]);
-  const ExprPtr b = reuse(call.ctx, x.values[1]);
-  const ExprPtr better = ir::select(ir::binary(is_max ? Op::Greater : Op::Less, a, b), a, b);
-  return x.result(ir::select(ir::binary(Op::NotEqual, a, a), a, better));
-}
-
-Value numpy_absolute(const NativeCall& call) {
-  const Value result =
-      frontend::call(call.ctx, {provided("builtins.abs"), call.span}, call.arguments);
-  return make_sized(call.ctx, {result, call.span});
-}
-
 Value numpy_array(const NativeCall& call) {
   const bool is_full = call.name == "full";
   const auto given =
@@ -343,6 +253,63 @@ Value numpy_array(const NativeCall& call) {
 
 }  // namespace
 
+Value call_provided(const NativeCall& call, std::string_view name,
+                    const std::vector<Value>& values) {
+  Arguments arguments{.span = call.span};
+  for (const Value& value : values) arguments.positional.push_back({value, call.span});
+  return call_native(call.ctx, {provided(name), call.span}, arguments);
+}
+
+Value make_sized(Context& ctx, const Operand& x) {
+  return sized(cast(ctx, x, held_type(ctx, x.value), Cast::Operand));
+}
+
+void check_real(const NativeCall& call, const Operand& x, bool takes_vectors) {
+  check_number(x, fmt::format("{}()", call.name));
+  if (x.value.is_vector() && !takes_vectors) {
+    fail(call.span, fmt::format("{}() takes no vectors", call.name), "call it for each lane");
+  }
+  if (!is_complex(scalar_type(call.ctx, x.value).scalar)) return;
+  const bool has_twin = std::ranges::any_of(
+      cmath_functions(), [&](const Native& native) { return has_word(native.names, call.name); });
+  fail(x.span,
+       fmt::format("{}() needs a real number, and this is {}", call.name, describe(x.value)),
+       has_twin ? fmt::format("use cmath.{}", call.name) : "take its .real, .imag or abs(...)");
+}
+
+ExprPtr classify(Context& ctx, std::string_view test, const Value& x) {
+  const Scalar scalar = scalar_type(ctx, x).scalar;
+  if (!is_inexact(scalar)) return ir::boolean(test == "isfinite");
+  if (is_float(scalar)) return holds(test, x.expr);
+  const ExprPtr z = reuse(ctx, x.expr, "z");
+  return ir::binary(test == "isfinite" ? Op::And : Op::Or, holds(test, ir::part(Op::Real, z)),
+                    holds(test, ir::part(Op::Imag, z)));
+}
+
+std::string opencl_spelling(std::string_view name) {
+  if (name == "gamma") return "tgamma";
+  return name.starts_with("arc") ? "a" + std::string(name.substr(3)) : std::string(name);
+}
+
+std::vector<Operand> closeness_arguments(const NativeCall& call) {
+  if (call.arguments.positional.size() > 2)
+    fail(call.span, "isclose() takes its tolerances as keywords");
+  const auto given = call.bind({"a", "b", "rel_tol", "abs_tol"}, 2);
+  const auto tolerance = [&](const Operand* chosen, double otherwise) {
+    if (chosen == nullptr)
+      return Operand{Value::number(Number::python_float(otherwise)), call.span};
+    check_real(call, *chosen, false);
+    Operand bound{keep(call.ctx, chosen->value, "tolerance"), chosen->span};
+    const Operand zero{Value::integer(Int128{0}), call.span};
+    const Value is_negative = compare(call.ctx, ast::Comparison::Lt, bound, zero, call.span);
+    require(call.ctx, ir::unary(Op::Not, is_negative.expr), call.span, "ValueError",
+            "tolerances must be non-negative");
+    return bound;
+  };
+  constexpr double kUsualTolerance = 1e-9;
+  return {*given[0], *given[1], tolerance(given[2], kUsualTolerance), tolerance(given[3], 0)};
+}
+
 std::span<const Native> math_functions() {
   static constexpr Native kFunctions[] = {
       {"sqrt cbrt exp exp2 expm1 log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh "
@@ -353,8 +320,8 @@ std::span<const Native> math_functions() {
       {"log", logarithm},
       {"hypot", hypotenuse},
       {"floor ceil trunc", round_to_int},
-      {"isnan isinf isfinite", classify<false>},
-      {"degrees radians", math_angle},
+      {"isnan isinf isfinite", test},
+      {"degrees radians", change_angle},
       {"ldexp", scale_by_power_of_two},
       {"frexp", split_exponent},
       {"modf", split_fraction},
@@ -369,15 +336,6 @@ std::span<const Native> math_functions() {
 
 std::span<const Native> numpy_functions() {
   static constexpr Native kFunctions[] = {
-      {"sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh "
-       "tanh arcsinh arccosh arctanh fabs rint",
-       numpy_builtin<1>},
-      {"arctan2 hypot copysign", numpy_builtin<2>},
-      {"floor ceil trunc", numpy_round},
-      {"isnan isinf isfinite", classify<true>},
-      {"degrees radians rad2deg deg2rad", numpy_angle},
-      {"maximum minimum fmax fmin", numpy_extreme},
-      {"abs absolute", numpy_absolute},
       {"zeros ones empty full", numpy_array},
   };
   return kFunctions;

@@ -7,13 +7,14 @@
 #include <numbers>
 
 #include "frontend/library/library.hpp"
-#include "frontend/library/native.hpp"
+#include "frontend/library/numbers.hpp"
 #include "ir/promotion.hpp"
 
 namespace clyth::frontend {
 namespace {
 
-constexpr std::string_view kModules = "builtins math operator numpy ctypes clyth clyth.runtime";
+constexpr std::string_view kModules =
+    "builtins math cmath operator numpy ctypes clyth clyth.runtime";
 
 constexpr std::string_view kExceptions =
     "Exception ArithmeticError AssertionError AttributeError FloatingPointError IndexError "
@@ -21,8 +22,7 @@ constexpr std::string_view kExceptions =
     "MemoryError NameError NotImplementedError OverflowError RuntimeError TypeError ValueError "
     "ZeroDivisionError";
 
-constexpr std::string_view kComplex = "complex numbers";
-constexpr std::string_view kHalf = "float16 arrays";
+constexpr std::string_view kLongTypes = "longdouble clongdouble float128 complex256";
 
 /// What people who know other languages write, and what is meant.
 constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
@@ -55,7 +55,6 @@ struct Refusal {
 
 constexpr Refusal kRefusals[] = {
     {"builtins", "print", "calls of print()", "store the values in an array, or use assert"},
-    {"builtins", "complex", kComplex, "keep the two parts in a float2 or a tuple"},
     {"builtins", "super property staticmethod classmethod object", "classes", "use functions"},
     {"builtins", "next iter", "generators", "use a 'for' loop"},
     {"builtins", "dict set frozenset", "", "use a tuple or an array"},
@@ -66,25 +65,17 @@ constexpr Refusal kRefusals[] = {
      "open input eval exec compile getattr setattr hasattr delattr id hash globals locals vars dir "
      "callable issubclass slice memoryview breakpoint exit quit help",
      "", ""},
-    {"math", "fsum sumprod", "exactly rounded sums", "use sum(), or a 'for' loop"},
-    {"clyth", "complex64 complex128", kComplex, "keep the two parts in a float2"},
-    {"numpy", "complex64 complex128", kComplex, "keep the two parts in a float2"},
-    {"clyth", "float16 cl_half", kHalf, "use float32"},
-    {"numpy", "float16 half", kHalf, "use float32"},
+    {"numpy", kLongTypes, "", "no device has more than float64 and complex128"},
     {"numpy", "array asarray arange linspace", "array literals and tables",
      "use a tuple, which a run-time index can read"},
     {"numpy",
      "sum prod mean min max dot any all argmin argmax cross zeros_like ones_like empty_like "
      "full_like",
      "operations on whole arrays", "loop over the elements"},
-    {"numpy",
-     "clip where sign square power pow mod fmod round divmod floor_divide logical_and logical_or "
-     "logical_not",
-     "NumPy's other scalar functions", "use Python's operators, math or clyth.runtime"},
-    {"numpy", "finfo iinfo", "NumPy's type limits",
-     "use clrt.FLT_EPSILON, clrt.INT_MAX and their like"},
-    {"numpy.random", "rand randn randint random uniform normal", "random numbers",
-     "pass an array of them"},
+    {"numpy.random", "rand randn randint random uniform normal default_rng seed", "",
+     "use clrt.random_uniform(seed, counter), clrt.random_normal or clrt.random_integer"},
+    {"random", "random uniform gauss normalvariate randint randrange seed", "",
+     "use clrt.random_uniform(seed, counter), clrt.random_normal or clrt.random_integer"},
     {"clyth", "to_device buffer wrap use_queue array", "", "that is for host code"},
     {"clyth.runtime", "work_group_reduce work_group_scan", "work-group reductions and scans",
      "use local memory and barriers"},
@@ -92,7 +83,8 @@ constexpr Refusal kRefusals[] = {
     {"clyth.runtime",
      "vload2 vload3 vload4 vload8 vload16 vstore2 vstore3 vstore4 vstore8 vstore16",
      "vector loads and stores", "annotate the parameter with a vector type: float4[:]"},
-    {"clyth.runtime", "float16 vload_half vstore_half", kHalf, "use float32"},
+    {"clyth.runtime", "vload_half vstore_half", "loads and stores of halves",
+     "index a float16 array"},
     {"clyth.runtime", "printf", "calls of printf()", "store the values in an array"},
     {"clyth.runtime", "sincos frexp modf fract remquo lgamma_r", "built-ins with two results",
      "compute each result by itself"},
@@ -121,6 +113,11 @@ constexpr TypeAlias kTypeAliases[] = {
     {"numpy", "uintc", Scalar::UInt32},
     {"numpy", "int_ intp long longlong", Scalar::Int64},
     {"numpy", "uint uintp ulong ulonglong", Scalar::UInt64},
+    {"numpy", "half", Scalar::Float16},
+    {"clyth", "cl_half", Scalar::Float16},
+    {"clyth.runtime", "cl_half", Scalar::Float16},
+    {"numpy", "csingle", Scalar::Complex64},
+    {"numpy", "cdouble", Scalar::Complex128},
     {"numpy", "single", Scalar::Float32},
     {"numpy", "double", Scalar::Float64},
     {"ctypes", "c_bool", Scalar::Bool},
@@ -136,34 +133,43 @@ constexpr TypeAlias kTypeAliases[] = {
     {"ctypes", "c_double", Scalar::Float64},
 };
 
-struct FloatConstant {
+struct NamedConstant {
   std::string_view modules;
   std::string_view name;
-  double value;
+  Number value;
 };
 
-constexpr FloatConstant kFloatConstants[] = {
-    {"math numpy", "pi", std::numbers::pi},
-    {"math numpy", "e", std::numbers::e},
-    {"math", "tau", 2 * std::numbers::pi},
-    {"numpy", "euler_gamma", std::numbers::egamma},
-    {"math numpy", "inf", std::numeric_limits<double>::infinity()},
-    {"math numpy", "nan", std::numeric_limits<double>::quiet_NaN()},
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+constexpr NamedConstant kConstants[] = {
+    {"math cmath numpy", "pi", {Scalar::Float64, true, 0, std::numbers::pi}},
+    {"math cmath numpy", "e", {Scalar::Float64, true, 0, std::numbers::e}},
+    {"math cmath", "tau", {Scalar::Float64, true, 0, 2 * std::numbers::pi}},
+    {"numpy", "euler_gamma", {Scalar::Float64, true, 0, std::numbers::egamma}},
+    {"math cmath numpy", "inf", {Scalar::Float64, true, 0, kInfinity}},
+    {"math cmath numpy", "nan", {Scalar::Float64, true, 0, kNan}},
+    {"cmath", "infj", {Scalar::Complex128, true, 0, 0, kInfinity}},
+    {"cmath", "nanj", {Scalar::Complex128, true, 0, 0, kNan}},
+    {"numpy", "True_", {Scalar::Bool, false, 1}},
+    {"numpy", "False_", {Scalar::Bool, false, 0}},
 };
 
 constexpr auto kScalars = [] {
-  std::array<Scalar, static_cast<std::size_t>(Scalar::Float64) + 1> all{};
+  std::array<Scalar, static_cast<std::size_t>(Scalar::Complex128) + 1> all{};
   for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<Scalar>(i);
   return all;
 }();
 
-std::array<std::span<const Native>, 2> functions_of(std::string_view module) {
+std::array<std::span<const Native>, 4> functions_of(std::string_view module) {
   if (module == "builtins") return {python_functions()};
-  if (module == "math") return {math_functions(), integer_functions()};
+  if (module == "math") return {math_functions(), integer_functions(), summing_functions()};
+  if (module == "cmath") return {cmath_functions()};
   if (module == "operator") return {operator_functions()};
-  if (module == "numpy") return {numpy_functions()};
+  if (module == "numpy") return {numpy_functions(), elementwise_functions(), limit_functions()};
   if (module == "clyth") return {clyth_functions()};
-  if (module == "clyth.runtime") return {runtime_functions()};
+  if (module == "clyth.runtime") return {runtime_functions(), random_functions()};
+  if (module == "scalar") return {scalar_methods()};
   return {};
 }
 
@@ -188,6 +194,7 @@ std::optional<TypeSpec> find_type(std::string_view module, std::string_view name
     if (name == "bool") return TypeSpec{{Scalar::Bool}, true};
     if (name == "int") return TypeSpec{{Scalar::Int64}, true};
     if (name == "float") return TypeSpec{{Scalar::Float64}, true};
+    if (name == "complex") return TypeSpec{{Scalar::Complex128}, true};
   }
   const bool is_ours = module.starts_with("clyth");
   for (const Scalar scalar : kScalars) {
@@ -197,7 +204,6 @@ std::optional<TypeSpec> find_type(std::string_view module, std::string_view name
     if (alias.module == module && has_word(alias.names, name)) return TypeSpec{{alias.scalar}};
   }
   // `int8` and `float16` are NumPy's scalars. The vectors are `cl_int8` and `cl_float16`.
-  if (name == "float16") return std::nullopt;
   const bool is_prefixed = name.starts_with("cl_");
   const std::optional<DType> type = parse_opencl_type(name.substr(is_prefixed ? 3 : 0));
   if (is_ours && type && (is_prefixed || type->lanes > 1)) return TypeSpec{*type};
@@ -205,10 +211,8 @@ std::optional<TypeSpec> find_type(std::string_view module, std::string_view name
 }
 
 std::optional<Number> find_constant(std::string_view module, std::string_view name) {
-  for (const FloatConstant& constant : kFloatConstants) {
-    if (constant.name == name && has_word(constant.modules, module)) {
-      return Number::python_float(constant.value);
-    }
+  for (const NamedConstant& constant : kConstants) {
+    if (constant.name == name && has_word(constant.modules, module)) return constant.value;
   }
   if (module != "clyth.runtime") return std::nullopt;
   for (const ir::BuiltinConstant& constant : ir::builtin_constants()) {
@@ -258,13 +262,13 @@ class ProvidedModule final : public Namespace {
     for (const std::span<const Native> table : functions_of(name_)) {
       for (const Native& native : table) for_each_word(native.names, add);
     }
-    for_each_word("bool int float", add);
+    for_each_word("bool int float complex", add);
     for (const Scalar scalar : kScalars) {
       add(name_of(scalar));
       for (const int lanes : {2, 3, 4, 8, 16}) add(fmt::format("{}{}", opencl_name(scalar), lanes));
     }
     for (const TypeAlias& alias : kTypeAliases) for_each_word(alias.names, add);
-    for (const FloatConstant& constant : kFloatConstants) add(constant.name);
+    for (const NamedConstant& constant : kConstants) add(constant.name);
     for (const ir::Builtin& builtin : ir::builtins()) add(builtin.name);
     for (const ir::BuiltinConstant& constant : ir::builtin_constants()) add(constant.name);
     if (name_ == "builtins") for_each_word(kExceptions, [&](auto name) { all.emplace_back(name); });
@@ -355,17 +359,20 @@ void check_callable(const Operand& callee) {
 void refuse_missing_type(const Operand& type) {
   if (!type.value.is(Kind::Native)) return;
   const auto [module, name] = split_name(type.value.text());
-  const Refusal* refusal = find_refusal(module, name);
-  if (refusal != nullptr && (refusal->planned == kComplex || refusal->planned == kHalf)) {
-    check_callable(type);
-  }
+  if (module == "numpy" && has_word(kLongTypes, name)) check_callable(type);
 }
 
 Value call_native(Context& ctx, const Operand& callee, const Arguments& arguments) {
   const auto [module, name] = split_name(callee.value.text());
   const NativeHandler handler = find_handler(module, name);
   if (handler == nullptr) check_callable(callee);
-  return handler({ctx, name, arguments, arguments.span});
+  if (callee.value.items().empty()) return handler({ctx, name, arguments, arguments.span});
+  // A method, whose items are its first arguments.
+  Arguments all{{}, arguments.keywords, arguments.span};
+  for (const Value& item : callee.value.items()) all.positional.push_back({item, callee.span});
+  all.positional.insert(all.positional.end(), arguments.positional.begin(),
+                        arguments.positional.end());
+  return handler({ctx, name, all, all.span});
 }
 
 }  // namespace clyth::frontend

@@ -106,7 +106,7 @@ DType to_dtype(const Context& ctx, const Operand& operand) {
                                                                   : describe(operand.value)));
   }
   const TypeSpec& spec = type.type();
-  return spec.weak && is_float(spec.dtype.scalar) ? DType{ctx.real()} : spec.dtype;
+  return spec.weak ? DType{ir::weak_type(spec.dtype.scalar, ctx.real())} : spec.dtype;
 }
 
 std::vector<std::int64_t> to_shape(Context& ctx, const Operand& operand) {

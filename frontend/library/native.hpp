@@ -41,6 +41,8 @@ std::span<const Native> math_functions();
 /// Those of `math` that take and give integers.
 std::span<const Native> integer_functions();
 std::span<const Native> numpy_functions();
+/// Whether `numpy.NAME` works on each element by itself. It is then provided for scalars.
+bool is_elementwise(std::string_view name);
 std::span<const Native> clyth_functions();
 /// Those of clyth.runtime that are not rows of the built-in table.
 std::span<const Native> runtime_functions();

@@ -14,7 +14,9 @@ constexpr int kLargestHoisted = 96;
 constexpr std::size_t kMostParameters = 64;
 constexpr std::size_t kMostCopies = 1 << 10;
 
-bool is_double(const Type* type) { return type->is(Scalar::Float64) || type->is(Scalar::Complex128); }
+bool is_double(const Type* type) {
+  return type->is(Scalar::Float64) || type->is(Scalar::Complex128);
+}
 
 /// The same value, computed by the host.
 struct Uniform {
@@ -175,10 +177,11 @@ class Hoister {
 }  // namespace
 
 void hoist_to_host(Program& program) {
-    bool has_doubles = false;
+  bool has_doubles = false;
   for (const int index : callees_first(program)) {
     const Function& function = program.functions[index];
-    has_doubles = has_doubles || std::ranges::any_of(function.variables, is_double, &Variable::type);
+    has_doubles =
+        has_doubles || std::ranges::any_of(function.variables, is_double, &Variable::type);
     walk_exprs(function.body,
                [&](const Expr& e) { has_doubles = has_doubles || is_double(e.type); });
   }

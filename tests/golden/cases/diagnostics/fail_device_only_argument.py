@@ -1,4 +1,4 @@
-# clythc: -a 'pair=(clyth.runtime.popcount(7), 1)'
+# clythc: -a 'pair=(clyth.runtime.hadd(7, 1), 1)'
 import clyth
 from clyth import float32
 
