@@ -1,12 +1,24 @@
 // The steps from optimized IR to IR that says exactly what OpenCL C will, in their order.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "ir/program.hpp"
+#include "ir/text.hpp"
 
 namespace clyth::codegen {
+
+/// Makes each print append a record to an output buffer, which becomes a parameter of the kernel.
+/// Gives the texts, which records number from one.
+std::vector<std::shared_ptr<const ir::Text>> lower_prints_to_buffer(ir::Program& program);
+/// Makes each print calls of `printf`, whose text comes as near to Python's as C allows.
+void lower_prints_to_printf(ir::Program& program);
+
+/// Makes loads, stores and extents of images calls of built-ins. Throws CompileError for what
+/// OpenCL cannot do with an image.
+void lower_images(ir::Program& program);
 
 /// A check that is left. The kernel reports its position in the list, counted from one.
 struct Site {
@@ -44,6 +56,9 @@ struct Requirements {
   std::optional<ir::Span> doubles;
   std::optional<ir::Span> long_atomics;
   std::optional<ir::Span> float_division;  ///< A float32 division or square root.
+  std::optional<ir::Span> solid_image_writes;
+  /// One call of each function that the user wrote in OpenCL C.
+  std::vector<ir::ExprPtr> externs;
   bool extended_long_atomics = false;
   std::int64_t local_bytes = 0;
   std::int64_t constant_bytes = 0;

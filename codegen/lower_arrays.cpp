@@ -242,7 +242,30 @@ class ArrayLowering {
     return vector(element.type, std::move(all));
   }
 
+  ExprPtr lower_pointer(const Expr& element) {
+    const Type& array = *element[0]->type;
+    ExprPtr place;
+    if (is_packed(array)) {
+      const Parts& parts = split(element[0]->index);
+      place = lane_at(parts, offset_of(element, parts), array.lanes(), 0);
+    } else {
+      place = place_of(element);
+    }
+    return address(std::move(place), pointer_type(array));
+  }
+
+  ExprPtr lower_offset(const Expr& element) {
+    if (element[0]->op != Op::Table) return offset_of(element, split(element[0]->index));
+    Parts table;
+    for (const std::int64_t extent : element[0]->type->shape) {
+      table.extents.push_back(constant(index_type_, extent));
+    }
+    return offset_of(element, table);
+  }
+
   ExprPtr lower(const ExprPtr& expr) {
+    if (expr->op == Op::Pointer) return lower_pointer(*expr);
+    if (expr->op == Op::Offset) return convert(lower_offset(*expr), expr->type);
     if (expr->op == Op::Load) return lower_load(*expr);
     if (expr->op == Op::Extent)
       return convert(split((*expr)[0]->index).extents[expr->index], expr->type);
@@ -252,8 +275,8 @@ class ArrayLowering {
     }
     std::vector<ExprPtr> operands;
     for (const ExprPtr& operand : expr->operands) {
-      const auto parts =
-          operand->type->is_array() ? copy_of(*operand) : std::vector{lower(operand)};
+      const bool is_whole = operand->type->is_array() && operand->op != Op::Pointer;
+      const auto parts = is_whole ? copy_of(*operand) : std::vector{lower(operand)};
       operands.insert(operands.end(), parts.begin(), parts.end());
     }
     return rebuild(expr, std::move(operands));

@@ -12,6 +12,7 @@
 #include "codegen/legalize.hpp"
 #include "ir/analysis/effects.hpp"
 #include "ir/passes/passes.hpp"
+#include "ir/text.hpp"
 #include "ir/walk.hpp"
 
 namespace clyth::codegen {
@@ -112,16 +113,12 @@ class CheckLowering {
     if (added) sites_.push_back({check.fault, std::vector<Scalar>(shown)});
     std::vector<ExprPtr> operands{faults_, constant(number_type(Scalar::Int32), entry->second)};
     for (std::size_t i = 0; i < check.values.size(); ++i) {
-      ExprPtr value = check.values[i];
+      const ExprPtr& value = check.values[i];
       const Scalar scalar = value->type->scalar();
       // Two copies of one check may have been narrowed differently.
       if (i < shown)
         sites_[entry->second - 1].value_types[i] = is_signed(scalar) ? Scalar::Int64 : scalar;
-      if (is_float(scalar)) {
-        value =
-            bitcast(value, number_type(scalar == Scalar::Float32 ? Scalar::UInt32 : Scalar::Int64));
-      }
-      operands.push_back(convert(value, Scalar::Int64));
+      operands.push_back(as_word(value));
     }
     const std::string name = fmt::format("py_raise_{}_{}", shown, check.values.size() - shown);
     return {Invoke{{}, external(name, void_type(), std::move(operands))}, span};

@@ -141,6 +141,25 @@ constexpr std::string_view kRangeLength =
 }
 )";
 
+constexpr std::string_view kLocalIndex = R"(static int py_local_index(void) {
+  return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
+      get_local_id(0);
+}
+)";
+
+constexpr std::string_view kLocalCount = R"(static int py_local_count(void) {
+  return get_local_size(0) * get_local_size(1) * get_local_size(2);
+}
+)";
+
+// $R is the rounding mode.
+constexpr std::string_view kRoundToHalf = R"(static float py_half_$R_$T($T x) {
+  ushort bits;
+  vstore_half_$R(x, 0, (half*)&bits);
+  return vload_half(0, (const half*)&bits);
+}
+)";
+
 constexpr std::string_view kOpenVotes = R"(static void py_open_votes(local int* votes) {
   if (get_local_id(0) + get_local_id(1) + get_local_id(2) == 0) votes[0] = votes[1] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -218,7 +237,7 @@ std::string float_atomic(std::string_view name, std::string_view operation, std:
                      {'E', update}});
 }
 
-/// Fills in a FaultRecord: the site, then as longs three ids and four values.
+/// Fills in a FaultRecord: the site, then as longs three ids and the values.
 std::string raise_function(std::string_view name, int values, int ids) {
   std::string parameters;
   std::string stores;
@@ -248,7 +267,9 @@ std::string prelude_function(std::string_view name) {
   }
   const std::string_view kind = words[1];
   const std::string_view type = words.back();
-  if (kind == "raise") return raise_function(name, words[2][0] - '0', words[3][0] - '0');
+  if (kind == "raise") return raise_function(name, std::stoi(std::string(words[2])), type[0] - '0');
+  if (kind == "local") return std::string(type == "index" ? kLocalIndex : kLocalCount);
+  if (kind == "half") return fill(kRoundToHalf, {{'T', type}, {'R', words[2]}});
   if (kind == "atomic") return float_atomic(name, words[2], words[3], type);
 
   const auto by_type = [&](std::string_view real, std::string_view with_sign,

@@ -139,9 +139,11 @@ class Printer {
         if (expr.builtin->effect != BuiltinEffect::None) return fence(expr);
         return call(std::string(expr.builtin->name), expr, true);
       case Op::Call: return call(names_.functions[expr.index], expr, false);
+      case Op::Verbatim: return {expr.text};
       case Op::External:
         return call(expr.text, expr,
-                    expr.text.starts_with("convert_") || expr.text.starts_with("atom"));
+                    expr.text.starts_with("convert_") || expr.text.starts_with("atom") ||
+                        expr.text == "printf");
       default: return binary(expr.op, *expr[0], *expr[1]);
     }
   }

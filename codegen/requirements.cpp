@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <set>
 
 #include "codegen/legalize.hpp"
 #include "ir/analysis/effects.hpp"
+#include "ir/images.hpp"
+#include "ir/linkage.hpp"
 #include "ir/walk.hpp"
 
 namespace clyth::codegen {
@@ -32,6 +35,18 @@ Requirements find_requirements(const Program& program) {
             needs.extended_long_atomics = true;
         }
       }
+      if (expr.op == Op::External && expr.text.starts_with("write_image") &&
+          expr[0]->type->is_image() && image_of(*expr[0]->type).dimensions == 3 &&
+          !needs.solid_image_writes) {
+        needs.solid_image_writes = span;
+      }
+      const auto is_same_extern = [&](const ExprPtr& known) {
+        return known->text == expr.text && known->linkage->source == expr.linkage->source;
+      };
+      if (expr.linkage && expr.linkage->is_users &&
+          std::ranges::none_of(needs.externs, is_same_extern)) {
+        needs.externs.push_back(std::make_shared<const Expr>(expr));
+      }
       const bool is_new_table = expr.op == Op::Table && tables.insert(expr.index).second;
       const bool is_new_local = expr.op == Op::Read && expr.type->space == Space::Local &&
                                 function.variables[expr.index].role == Variable::Role::Storage &&
@@ -57,6 +72,7 @@ std::vector<std::string> extensions_of(const Requirements& needs) {
   if (needs.doubles) names.emplace_back("cl_khr_fp64");
   if (needs.long_atomics) names.emplace_back("cl_khr_int64_base_atomics");
   if (needs.extended_long_atomics) names.emplace_back("cl_khr_int64_extended_atomics");
+  if (needs.solid_image_writes) names.emplace_back("cl_khr_3d_image_writes");
   return names;
 }
 

@@ -16,12 +16,18 @@ clyth_add_layer(
   check/specializer.cpp
   check/statements.cpp
   check/subscripts.cpp
+  check/templates.cpp
+  check/text.cpp
   frontend.cpp
   library/algorithms.cpp
   library/complex.cpp
   library/decorators.cpp
+  library/extern.cpp
+  library/groups.cpp
+  library/images.cpp
   library/integers.cpp
   library/math.cpp
+  library/memory.cpp
   library/modules.cpp
   library/native.cpp
   library/numpy.cpp

@@ -7,6 +7,8 @@ clyth_add_layer(
   dump.cpp
   evaluate.cpp
   expr.cpp
+  format.cpp
+  images.cpp
   overloads.cpp
   passes/checks.cpp
   passes/dead_code.cpp
@@ -30,6 +32,7 @@ clyth_add_layer(
   record.cpp
   reserved.cpp
   source.cpp
+  text.cpp
   type.cpp
   verify.cpp
   walk.cpp)

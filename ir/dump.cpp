@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "ir/linkage.hpp"
 #include "ir/record.hpp"
 
 namespace clyth::ir {
@@ -20,7 +21,10 @@ std::string_view spelling(Op op) {
     case Op::Query:
     case Op::Load:
     case Op::Intrinsic:
+    case Op::Verbatim:
     case Op::External: return "";
+    case Op::Pointer: return "pointer";
+    case Op::Offset: return "offset";
     case Op::Outer: return "outer";
     case Op::Table: return "table";
     case Op::Extent: return "shape";
@@ -171,6 +175,14 @@ class Writer {
   std::string text_;
 };
 
+/// Functions that dump alike are merged, so what a call prints or links to must show.
+std::string dump_linkage(const Expr& expr) {
+  if (!expr.linkage) return {};
+  const std::string& source = expr.linkage->source;
+  if (!is_print(expr)) return fmt::format("<{:x}>", std::hash<std::string>()(source));
+  return fmt::format("<{}>", expr.linkage->output->dump());
+}
+
 }  // namespace
 
 std::string dump(const Expr& expr, Namer name_of) {
@@ -211,7 +223,8 @@ std::string dump(const Expr& expr, Namer name_of) {
       return fmt::format("{}<{}>({})", sign, lanes, operands());
     }
     case Op::Intrinsic: return fmt::format("{}({})", expr.builtin->name, operands());
-    case Op::External: return fmt::format("{}({})", expr.text, operands());
+    case Op::Verbatim: return expr.text;
+    case Op::External: return fmt::format("{}{}({})", expr.text, dump_linkage(expr), operands());
     case Op::Outer:
     case Op::Table:
     case Op::Call: return fmt::format("{}{}({})", sign, expr.index, operands());

@@ -336,6 +336,21 @@ ExprPtr external(std::string name, const Type* type, std::vector<ExprPtr> operan
       {.op = Op::External, .type = type, .operands = std::move(operands), .text = std::move(name)});
 }
 
+ExprPtr pointer(const Expr& element, bool is_written) {
+  return make({.op = Op::Pointer,
+               .type = array_type(element.type->dtype, element[0]->type->space, {kDynamic}),
+               .operands = element.operands,
+               .index = is_written ? 1 : 0});
+}
+
+ExprPtr offset(const Expr& element) {
+  return make({.op = Op::Offset, .type = number_type(Scalar::Int64), .operands = element.operands});
+}
+
+ExprPtr verbatim(std::string text) {
+  return make({.op = Op::Verbatim, .type = void_type(), .text = std::move(text)});
+}
+
 ExprPtr rebuild(const ExprPtr& expr, std::vector<ExprPtr> operands) {
   if (operands == expr->operands) return expr;
   const auto keep = [&](const ExprPtr& result) {
@@ -397,6 +412,7 @@ bool same(const Expr& a, const Expr& b) {
   if (&a == &b) return true;
   return a.op == b.op && a.type == b.type && a.index == b.index && a.query == b.query &&
          a.value == b.value && a.builtin == b.builtin && a.text == b.text &&
+         a.linkage == b.linkage &&
          std::ranges::equal(a.operands, b.operands,
                             [](const ExprPtr& x, const ExprPtr& y) { return same(*x, *y); });
 }

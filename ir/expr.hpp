@@ -86,7 +86,10 @@ enum class Op : std::uint8_t {
 
   Intrinsic,  ///< `builtin`. An atomic's first operand is the Load of its element.
   Call,       ///< Program::functions[index]
-  External,   ///< The OpenCL C function named `text`.
+  External,   ///< The OpenCL C function named `text`. See `linkage`.
+  Pointer,  ///< To what a Load of the same operands reads, for an External. `index`: it is written.
+  Offset,   ///< Likewise, that element's position in memory. Only differences mean anything.
+  Verbatim,  ///< `text`, as an External's argument. Only after legalization.
 };
 
 enum class Query : std::uint8_t {
@@ -102,6 +105,7 @@ enum class Query : std::uint8_t {
 };
 
 struct Expr;
+struct Linkage;
 using ExprPtr = std::shared_ptr<const Expr>;
 
 struct Expr {
@@ -116,6 +120,7 @@ struct Expr {
   Number value;
   const Builtin* builtin = nullptr;
   std::string text;
+  std::shared_ptr<const Linkage> linkage;
 
   [[nodiscard]] const ExprPtr& operator[](std::size_t i) const { return operands[i]; }
   [[nodiscard]] bool is_constant() const { return op == Op::Constant; }
@@ -161,6 +166,9 @@ ExprPtr intrinsic(std::string_view name, std::vector<ExprPtr> operands);
 ExprPtr address(ExprPtr place, const Type* pointer);
 ExprPtr call(int function, const Type* type, std::vector<ExprPtr> operands);
 ExprPtr external(std::string name, const Type* type, std::vector<ExprPtr> operands);
+ExprPtr pointer(const Expr& element, bool is_written);
+ExprPtr offset(const Expr& element);
+ExprPtr verbatim(std::string text);
 
 /// The same operation on other operands, folded again. Keeps what range analysis proved.
 ExprPtr rebuild(const ExprPtr& expr, std::vector<ExprPtr> operands);

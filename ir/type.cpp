@@ -8,6 +8,7 @@
 #include <mutex>
 #include <tuple>
 
+#include "ir/images.hpp"
 #include "ir/promotion.hpp"
 
 namespace clyth::ir {
@@ -24,6 +25,7 @@ std::int64_t Type::size() const {
 std::string Type::name() const {
   if (kind == Kind::Void) return "None";
   if (kind == Kind::Number) return dtype.name();
+  if (is_image() && rank() > 0) return image_of(*this).name();
   std::string axes;
   for (const std::int64_t extent : shape) {
     if (!axes.empty()) axes += ", ";

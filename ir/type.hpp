@@ -8,20 +8,23 @@
 
 namespace clyth::ir {
 
-enum class Space : std::uint8_t { Global, Local, Constant, Private };
+/// The first axis of an ImageArray counts its layers.
+enum class Space : std::uint8_t { Global, Local, Constant, Private, Image, ImageArray };
 
 /// An extent that only the launch knows.
 inline constexpr std::int64_t kDynamic = -1;
 
 /// Types are interned, so they are compared by address and never freed.
 struct Type {
-  enum class Kind : std::uint8_t { Void, Number, Array };
+  /// An image is an Array until legalization.
+  enum class Kind : std::uint8_t { Void, Number, Array, Image };
   Kind kind = Kind::Void;
   DType dtype;  ///< Of the number, or of the array's elements.
   Space space = Space::Private;
   std::vector<std::int64_t> shape;
 
   [[nodiscard]] bool is_array() const { return kind == Kind::Array; }
+  [[nodiscard]] bool is_image() const { return space >= Space::Image; }
   [[nodiscard]] bool is_number() const { return kind == Kind::Number; }
   [[nodiscard]] bool is_scalar() const { return is_number() && dtype.lanes == 1; }
   [[nodiscard]] bool is_vector() const { return is_number() && dtype.lanes > 1; }

@@ -148,6 +148,9 @@ class Verifier {
       case Op::Vector:
       case Op::Swizzle:
       case Op::Insert:
+      case Op::Pointer:
+      case Op::Offset:
+      case Op::Verbatim:
       case Op::External: return;
       default: return verify_operator(expr);
     }

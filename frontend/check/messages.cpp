@@ -3,47 +3,84 @@
 #include <fmt/core.h>
 
 #include "frontend/check/specializer.hpp"
+#include "frontend/check/text.hpp"
 #include "frontend/library/library.hpp"
+#include "ir/linkage.hpp"
 
 namespace clyth::frontend {
 namespace {
 
-/// Adds an exception's argument to its message. Run-time numbers are filled in when it is raised.
-void add_to_message(Context& ctx, const ast::Expr& node, ir::Fault& fault,
-                    std::vector<ExprPtr>& values) {
-  if (const auto* joined = node.as<ast::JoinedStr>()) {
-    for (const ast::Expr* part : joined->values) add_to_message(ctx, *part, fault, values);
-    return;
+std::vector<Message> show_all(Context& ctx, ast::Exprs nodes, char conversion) {
+  std::vector<Message> messages;
+  for (const ast::Expr* const& node : nodes) {
+    if (node->kind != ast::Kind::Starred) {
+      messages.push_back(show(ctx, *node, conversion));
+      continue;
+    }
+    for (const Operand& item : evaluate_all(ctx, {&node, 1})) {
+      messages.push_back(show(ctx, item, conversion));
+    }
   }
-  const auto* field = node.as<ast::FormattedValue>();
-  if (field != nullptr && (field->format_spec != nullptr || field->conversion != 0)) {
-    not_yet(node.span, "conversions and format specifications in f-strings", "write a bare {name}");
-  }
-  const Value value = evaluate(ctx, field != nullptr ? *field->value : node);
-  if (value.is(Kind::String)) {
-    fault.message.back() += value.text();
-  } else if (const auto number = value.constant_number()) {
-    fault.message.back() += number->str();
-  } else if (is_static(value)) {
-    fault.message.back() += represent(value);
-  } else if (!value.is_scalar()) {
-    fail(node.span, fmt::format("a message cannot show a run-time {}", describe(value)),
-         "show its numbers one by one");
-  } else if (values.size() < ir::kMostFaultValues) {
-    values.push_back(value.expr);
-    fault.message.emplace_back();
-  } else {
-    fail(node.span,
-         fmt::format("a message can show at most {} run-time scalars", ir::kMostFaultValues));
-  }
+  return messages;
 }
 
-[[noreturn]] void raise_exception(Context& ctx, std::string name, const ast::Expr* message,
-                                  Span span) {
-  ir::Fault fault{std::move(name), {""}, span};
-  std::vector<ExprPtr> values;
-  if (message != nullptr) add_to_message(ctx, *message, fault, values);
-  raise(ctx, std::move(fault), std::move(values));
+Message join(const std::vector<Message>& messages, const Message& separator) {
+  Message joined;
+  for (const Message& message : messages) {
+    if (&message != messages.data()) joined += separator;
+    joined += message;
+  }
+  return joined;
+}
+
+[[noreturn]] void raise_exception(Context& ctx, std::string name, ast::Exprs arguments, Span span) {
+  // An exception with several arguments shows them as a tuple.
+  const bool is_tuple = arguments.size() > 1;
+  Message message(is_tuple ? "(" : "");
+  message += join(show_all(ctx, arguments, is_tuple ? 'r' : 's'), Message(", "));
+  message += Message(is_tuple ? ")" : "");
+  ir::Fault fault{std::move(name), message.text.outline().pieces, span};
+  raise(ctx, std::move(fault), std::move(message.values));
+}
+
+/// `sep` or `end`, for which None means the default.
+void set_option(Context& ctx, const ast::Keyword& keyword, Message& option) {
+  const auto* singleton = keyword.value->as<ast::Singleton>();
+  if (singleton != nullptr && singleton->value == ast::SingletonValue::None) return;
+  option = show_string(ctx, *keyword.value);
+}
+
+void check_print(Context& ctx, const ast::Call& node) {
+  const Override in_index(ctx.in_index, false);
+  const std::vector<Message> items = show_all(ctx, node.args, 's');
+  Message separator(" ");
+  Message end("\n");
+  for (const ast::Keyword& keyword : node.keywords) {
+    if (keyword.name == "sep" || keyword.name == "end") {
+      set_option(ctx, keyword, keyword.name == "sep" ? separator : end);
+    } else if (keyword.name == "flush") {
+      evaluate(ctx, *keyword.value);  // a launch flushes all that it prints
+    } else {
+      fail(keyword.span, fmt::format("print() takes no argument '{}' in kernels", keyword.name),
+           "it has sep, end and flush, and writes to standard output");
+    }
+  }
+  emit_print(ctx, join(items, separator) += end, node.span);
+}
+
+/// Emulation prints anything that Python can. What the compiler understands still counts, since
+/// the ids and indices in it decide the launch's size.
+void check_print_if_possible(Context& ctx, const ast::Call& node) {
+  const Locals locals = ctx.locals;
+  const Override calls(ctx.specializer.calls, ctx.specializer.calls);
+  const std::size_t start = ctx.out->size();
+  try {
+    check_print(ctx, node);
+  } catch (const CompileError&) {
+    ctx.out->resize(start);
+    ctx.locals = locals;
+    ctx.reachable = true;
+  }
 }
 
 }  // namespace
@@ -59,32 +96,46 @@ void check_raise(Context& ctx, const ast::Raise& node) {
     fail(type.span, fmt::format("cannot raise {}", describe(exception.value)),
          "raise one of Python's own exceptions, such as ValueError");
   }
-  const ast::Expr* message = nullptr;
-  if (with_message != nullptr) {
-    if (with_message->args.size() > 1 || !with_message->keywords.empty()) {
-      fail(with_message->span, "an exception in a kernel takes one message", "use an f-string");
-    }
-    if (!with_message->args.empty()) message = with_message->args[0];
+  if (with_message != nullptr && !with_message->keywords.empty()) {
+    fail(with_message->keywords[0].span, fmt::format("{}() takes no keyword arguments", name));
   }
-  raise_exception(ctx, std::string(name), message, node.span);
+  raise_exception(ctx, std::string(name),
+                  with_message != nullptr ? with_message->args : ast::Exprs(), node.span);
 }
 
 void check_assert(Context& ctx, const ast::Assert& node) {
   const ExprPtr test = condition(ctx, *node.test);
   if (!ctx.specializer.settings.asserts) return;
+  const ast::Exprs message(&node.message, node.message != nullptr ? 1 : 0);
   choose(
       ctx, test, [] { return Value(); },
-      [&]() -> Value { raise_exception(ctx, "AssertionError", node.message, node.span); },
-      node.span);
+      [&]() -> Value { raise_exception(ctx, "AssertionError", message, node.span); }, node.span);
 }
 
-Value evaluate_print(Context& ctx, const Operand& callee, const ast::Call& /*node*/) {
-  if (!ctx.specializer.settings.skips_debugging) check_callable(callee);
+void emit_print(Context& ctx, Message message, Span span) {
+  // What a module prints while it is imported is no part of a kernel.
+  if (ctx.evaluating()) return;
+  const ExprPtr call = ir::external("print", ir::void_type(), std::move(message.values));
+  emit(ctx, ir::Invoke{{}, ir::linked(call, {.output = std::move(message.text), .span = span})},
+       span);
+}
+
+Value evaluate_print(Context& ctx, const Operand& /*callee*/, const ast::Call& node) {
+  if (ctx.specializer.settings.skips_debugging || ctx.evaluating()) {
+    check_print_if_possible(ctx, node);
+  } else {
+    check_print(ctx, node);
+  }
   return {};
 }
 
-Value evaluate_fstring(Context& /*ctx*/, const ast::JoinedStr& node) {
-  outside_subset(node.span, "f-strings here", "they work as the message of assert and raise");
+Value evaluate_fstring(Context& ctx, const ast::JoinedStr& node) {
+  const Message message = show_string(ctx, node);
+  if (!message.values.empty()) {
+    outside_subset(node.span, "run-time strings",
+                   "write the f-string in the print, assert or raise that shows it");
+  }
+  return Value::of(Kind::String, message.text.render({}));
 }
 
 }  // namespace clyth::frontend

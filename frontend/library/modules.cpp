@@ -8,6 +8,8 @@
 
 #include "frontend/library/library.hpp"
 #include "frontend/library/numbers.hpp"
+#include "frontend/library/opencl.hpp"
+#include "ir/images.hpp"
 #include "ir/promotion.hpp"
 
 namespace clyth::frontend {
@@ -17,10 +19,11 @@ constexpr std::string_view kModules =
     "builtins math cmath operator numpy ctypes clyth clyth.runtime";
 
 constexpr std::string_view kExceptions =
-    "Exception ArithmeticError AssertionError AttributeError FloatingPointError IndexError "
-    "KeyError LookupError "
-    "MemoryError NameError NotImplementedError OverflowError RuntimeError TypeError ValueError "
-    "ZeroDivisionError";
+    "ArithmeticError AssertionError AttributeError BaseException BufferError EOFError Exception "
+    "FloatingPointError ImportError IndexError InterruptedError KeyError LookupError MemoryError "
+    "NameError NotImplementedError OSError OverflowError PermissionError RecursionError "
+    "ReferenceError RuntimeError RuntimeWarning StopIteration SystemError TimeoutError TypeError "
+    "UnboundLocalError UnicodeError UserWarning ValueError Warning ZeroDivisionError";
 
 constexpr std::string_view kLongTypes = "longdouble clongdouble float128 complex256";
 
@@ -54,7 +57,7 @@ struct Refusal {
 };
 
 constexpr Refusal kRefusals[] = {
-    {"builtins", "print", "calls of print()", "store the values in an array, or use assert"},
+    {"builtins", "print", "", "call it from a function of your own"},
     {"builtins", "super property staticmethod classmethod object", "classes", "use functions"},
     {"builtins", "next iter", "generators", "use a 'for' loop"},
     {"builtins", "dict set frozenset", "", "use a tuple or an array"},
@@ -76,25 +79,7 @@ constexpr Refusal kRefusals[] = {
      "use clrt.random_uniform(seed, counter), clrt.random_normal or clrt.random_integer"},
     {"random", "random uniform gauss normalvariate randint randrange seed", "",
      "use clrt.random_uniform(seed, counter), clrt.random_normal or clrt.random_integer"},
-    {"clyth", "to_device buffer wrap use_queue array", "", "that is for host code"},
-    {"clyth.runtime", "work_group_reduce work_group_scan", "work-group reductions and scans",
-     "use local memory and barriers"},
-    {"clyth.runtime", "extern", "external OpenCL C functions", ""},
-    {"clyth.runtime",
-     "vload2 vload3 vload4 vload8 vload16 vstore2 vstore3 vstore4 vstore8 vstore16",
-     "vector loads and stores", "annotate the parameter with a vector type: float4[:]"},
-    {"clyth.runtime", "vload_half vstore_half", "loads and stores of halves",
-     "index a float16 array"},
-    {"clyth.runtime", "printf", "calls of printf()", "store the values in an array"},
-    {"clyth.runtime", "sincos frexp modf fract remquo lgamma_r", "built-ins with two results",
-     "compute each result by itself"},
-    {"clyth.runtime",
-     "async_work_group_copy async_work_group_strided_copy wait_group_events prefetch",
-     "asynchronous copies", "copy in a loop, then use a barrier"},
-    {"clyth.runtime",
-     "read_imagef read_imagei read_imageui write_imagef write_imagei write_imageui "
-     "get_image_width get_image_height get_image_depth get_image_dim",
-     "images", "pass an array"},
+    {"clyth", "to_device to_image buffer wrap use_queue array", "", "that is for host code"},
 };
 
 struct TypeAlias {
@@ -168,7 +153,9 @@ std::array<std::span<const Native>, 4> functions_of(std::string_view module) {
   if (module == "operator") return {operator_functions()};
   if (module == "numpy") return {numpy_functions(), elementwise_functions(), limit_functions()};
   if (module == "clyth") return {clyth_functions()};
-  if (module == "clyth.runtime") return {runtime_functions(), random_functions()};
+  if (module == "clyth.runtime")
+    return {runtime_functions(), random_functions(), group_functions(), image_functions()};
+  if (module == "extern") return {extern_methods()};
   if (module == "scalar") return {scalar_methods()};
   return {};
 }
@@ -215,8 +202,9 @@ std::optional<Number> find_constant(std::string_view module, std::string_view na
     if (constant.name == name && has_word(constant.modules, module)) return constant.value;
   }
   if (module != "clyth.runtime") return std::nullopt;
-  for (const ir::BuiltinConstant& constant : ir::builtin_constants()) {
-    if (constant.name == name) return constant.value;
+  for (const auto table : {ir::builtin_constants(), ir::image_constants()}) {
+    const auto found = std::ranges::find(table, name, &ir::BuiltinConstant::name);
+    if (found != table.end()) return found->value;
   }
   return std::nullopt;
 }
@@ -271,6 +259,7 @@ class ProvidedModule final : public Namespace {
     for (const NamedConstant& constant : kConstants) add(constant.name);
     for (const ir::Builtin& builtin : ir::builtins()) add(builtin.name);
     for (const ir::BuiltinConstant& constant : ir::builtin_constants()) add(constant.name);
+    for (const ir::BuiltinConstant& constant : ir::image_constants()) add(constant.name);
     if (name_ == "builtins") for_each_word(kExceptions, [&](auto name) { all.emplace_back(name); });
     return all;
   }

@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <array>
 
-#include "frontend/library/native.hpp"
+#include "frontend/check/text.hpp"
+#include "frontend/library/opencl.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -95,7 +96,7 @@ Value atomic(const NativeCall& call) {
 }
 
 /// A few overloads as a hint, of the commonest types if there are any.
-std::string list_overloads(const ir::Builtin& builtin) {
+std::string list_overloads(const ir::Builtin& builtin, std::string_view name) {
   constexpr std::size_t kShown = 3;
   std::vector<ir::Overload> overloads = ir::overloads_of(builtin);
   std::stable_partition(overloads.begin(), overloads.end(), [](const ir::Overload& overload) {
@@ -107,14 +108,20 @@ std::string list_overloads(const ir::Builtin& builtin) {
     std::string types;
     for (const DType type : overloads[i].parameters)
       types += (types.empty() ? "" : ", ") + type.name();
-    text += fmt::format("{} {}({})", i == 0 ? "" : ",", builtin.name, types);
+    text += fmt::format("{} {}({})", i == 0 ? "" : ",", name, types);
   }
   return overloads.size() > kShown ? text + " and others like them" : text;
 }
 
-Value pure_builtin(const NativeCall& call) {
+/// A call that has been matched with an overload.
+struct Matched {
+  std::vector<ExprPtr> operands;
+  const ir::Type* type = nullptr;
+  bool weak = false;
+};
+
+Matched match(const NativeCall& call, const ir::Builtin& builtin) {
   Context& ctx = call.ctx;
-  const ir::Builtin& builtin = *ir::find_builtin(call.name);
   const auto& given = call.positional(0, kAnyNumber);
   std::vector<ir::ArgumentType> types;
   std::string shown;
@@ -125,7 +132,8 @@ Value pure_builtin(const NativeCall& call) {
   }
   const ir::Overload* overload = ir::match_overload(builtin, types, ctx.real());
   if (overload == nullptr) {
-    fail(call.span, fmt::format("there is no {}({})", call.name, shown), list_overloads(builtin));
+    fail(call.span, fmt::format("there is no {}({})", call.name, shown),
+         list_overloads(builtin, call.name));
   }
   std::vector<ExprPtr> x;
   for (const DType parameter : overload->parameters) {
@@ -138,6 +146,12 @@ Value pure_builtin(const NativeCall& call) {
   const ir::Type* type = ir::number_type(*overload->result);
   const bool weak = std::ranges::all_of(types, &ir::ArgumentType::weak) &&
                     (type->is(Scalar::Int64) || type->is(ctx.real()) || type->is(Scalar::Bool));
+  return {std::move(x), type, weak};
+}
+
+Value pure_builtin(const NativeCall& call) {
+  const ir::Builtin& builtin = *ir::find_builtin(call.name);
+  auto [x, type, weak] = match(call, builtin);
   // Range analysis knows these as operators.
   if (type->is_integer() && call.name == "clamp") {
     return Value::number(ir::binary(Op::Min, ir::binary(Op::Max, x[0], x[1]), x[2]), weak);
@@ -146,6 +160,37 @@ Value pure_builtin(const NativeCall& call) {
     return Value::number(ir::binary(call.name == "min" ? Op::Min : Op::Max, x[0], x[1]), weak);
   }
   return Value::number(ir::intrinsic(builtin, type, std::move(x)), weak);
+}
+
+/// What OpenCL returns, and then what it stores through its last argument.
+Value two_results(const NativeCall& call) {
+  Context& ctx = call.ctx;
+  // But for that argument, they have the overloads of these.
+  auto [x, type, weak] = match(call, *ir::find_builtin(call.name == "remquo" ? "fmod" : "sin"));
+  const bool gives_int = has_word("frexp lgamma_r remquo", call.name);
+  const DType other{gives_int ? Scalar::Int32 : type->scalar(), type->lanes()};
+  const ExprPtr place = ctx.function.read(ctx.function.add_variable(
+      "second", ir::array_type(other, ir::Space::Private, {}), ir::Variable::Role::Storage));
+  x.push_back(place);
+  const ir::VarId first = ctx.function.add_variable("first", type, ir::Variable::Role::Temporary);
+  emit(ctx, ir::Invoke{{first}, ir::external(std::string(call.name), type, std::move(x))},
+       call.span);
+  return Value::of(Kind::Tuple,
+                   {Value::number(ctx.function.read(first), weak),
+                    Value::number(keep(ctx, ir::load(place, {})), weak && !gives_int)});
+}
+
+Value vector_step(const NativeCall& call) {
+  const Value& x = call.only().value;
+  if (!x.is(Kind::Type) || x.type().shape) check_number(call.only(), "vec_step()");
+  const int lanes = x.is(Kind::Type) ? x.type().dtype.lanes : held_type(call.ctx, x)->lanes();
+  return Value::integer(Int128{lanes == 3 ? 4 : lanes});
+}
+
+Value print_formatted(const NativeCall& call) {
+  const auto& given = call.positional(1, kAnyNumber);
+  emit_print(call.ctx, printf_format(call.ctx, given[0], std::span(given).subspan(1)), call.span);
+  return Value::integer(Int128{0});
 }
 
 /// The type in `convert_int4_sat_rte` or `as_float`.
@@ -201,6 +246,10 @@ Value make_array(const NativeCall& call) {
 std::span<const Native> runtime_functions() {
   static constexpr Native kFunctions[] = {
       {"grid", grid},
+      {"sincos frexp modf fract remquo lgamma_r", two_results},
+      {"vec_step", vector_step},
+      {"printf", print_formatted},
+      {"extern", declare_extern},
       {"local_array private_array", make_array},
   };
   return kFunctions;
@@ -208,7 +257,7 @@ std::span<const Native> runtime_functions() {
 
 NativeHandler opencl_function(std::string_view name) {
   const ir::Builtin* builtin = ir::find_builtin(name);
-  if (builtin == nullptr) return target_of(name) ? reinterpret_or_convert : nullptr;
+  if (builtin == nullptr) return target_of(name) ? reinterpret_or_convert : memory_function(name);
   switch (builtin->effect) {
     case ir::BuiltinEffect::GlobalQuery:
     case ir::BuiltinEffect::GroupQuery: return work_item_query;

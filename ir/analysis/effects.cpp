@@ -1,5 +1,6 @@
 #include "ir/analysis/effects.hpp"
 
+#include "ir/linkage.hpp"
 #include "ir/walk.hpp"
 
 namespace clyth::ir {
@@ -32,8 +33,13 @@ bool note_uses(const Function& function, const Program& program,
         if (expr.op == Op::Load && !(is_place && &expr == stored)) note(*expr[0], {.read = true});
         if (is_builtin(expr, BuiltinEffect::Atomic)) note(*(*expr[0])[0], {true, true});
         if (expr.op == Op::External) {
-          for (const ExprPtr& operand : expr.operands) note(*operand, {true, true});
+          const bool reads_image = expr.text.starts_with("read_image");
+          for (const ExprPtr& operand : expr.operands) {
+            note(*operand,
+                 operand->type->is_image() ? ArrayUse{reads_image} : ArrayUse{true, true});
+          }
         }
+        if (expr.op == Op::Pointer) note(*expr[0], {true, expr.index != 0});
         if (expr.op != Op::Call) return;
         const auto& parameters = program.functions[expr.index].parameters;
         for (std::size_t i = 0; i < parameters.size(); ++i) {
@@ -71,6 +77,10 @@ Effects EffectAnalysis::of(const Stmt& stmt, const Function& function) const {
   const auto add = [&](const Expr& expr) {
     if (expr.op == Op::Call) effects |= functions_[expr.index];
     if (expr.op == Op::Query && expr.query >= Query::LocalId) effects.cooperates = true;
+    if (expr.linkage && expr.linkage->is_users) {
+      effects |= {.synchronizes = is_barrier(expr), .communicates = true, .cooperates = true};
+    }
+    if (expr.op == Op::External && expr.text.starts_with("py_local_")) effects.cooperates = true;
     if (expr.op != Op::Intrinsic || expr.builtin->effect == BuiltinEffect::None) return;
     effects.communicates = true;
     if (expr.builtin->effect == BuiltinEffect::Atomic) effects.writes = true;
@@ -105,6 +115,10 @@ std::vector<std::vector<ArrayUse>> array_uses(const Program& program) {
 
 const Expr& element_of(const Store& store) {
   return store.place->op == Op::Swizzle ? *(*store.place)[0] : *store.place;
+}
+
+bool is_barrier(const Expr& expr) {
+  return is_builtin(expr, BuiltinEffect::Barrier) || (expr.linkage && expr.linkage->synchronizes);
 }
 
 bool is_builtin(const Expr& expr, BuiltinEffect effect) {

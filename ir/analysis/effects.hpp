@@ -42,5 +42,7 @@ std::vector<std::vector<ArrayUse>> array_uses(const Program& program);
 /// The Load that a Store writes.
 const Expr& element_of(const Store& store);
 bool is_builtin(const Expr& expr, BuiltinEffect effect);
+/// A barrier, or a function of the user's OpenCL C that may hold one.
+bool is_barrier(const Expr& expr);
 
 }  // namespace clyth::ir

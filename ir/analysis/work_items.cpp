@@ -63,7 +63,7 @@ class DirectIndexFinder {
 
   void visit_load(const Expr& load, const Origins& origins) {
     const ExprPtr array = origin_of(load[0], origins);
-    if (!array || array->type->space != Space::Global) return;
+    if (!array || (array->type->space != Space::Global && !array->type->is_image())) return;
     for (int axis = 0; axis < array->type->rank(); ++axis) {
       const ExprPtr index = origin_of(load[axis + 1], origins);
       if (!index) continue;
@@ -185,7 +185,8 @@ class Dependences {
   Dependence of(const Expr& expr, int weight = 1) {
     if (expr.op == Op::Read) return states_[current_].variables[expr.index];
     if (expr.op == Op::Query) return of_query(expr);
-    Dependence all{is_builtin(expr, BuiltinEffect::Atomic)};
+    Dependence all{is_builtin(expr, BuiltinEffect::Atomic) ||
+                   (expr.op == Op::External && expr.text == "py_local_index")};
     Dependence last;
     Dependence last_axis;  // of a Load's array, before any sub-array
     for (std::size_t i = 0; i < expr.operands.size(); ++i) {

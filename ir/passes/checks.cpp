@@ -1,3 +1,4 @@
+#include "ir/linkage.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
 
@@ -21,6 +22,18 @@ void report_work_items(Program& program, int dimensions) {
       for (int d = 0; check != nullptr && d < dimensions; ++d) {
         check->values.push_back(query(Query::GlobalId, d));
       }
+    });
+  }
+}
+
+void report_printers(Program& program, int dimensions) {
+  for (const int index : callees_first(program)) {
+    walk(program.functions[index].body, [&](Stmt& stmt) {
+      auto* invoke = stmt.as<Invoke>();
+      if (invoke == nullptr || !is_print(*invoke->call)) return;
+      std::vector<ExprPtr> operands = invoke->call->operands;
+      for (int d = 0; d < dimensions; ++d) operands.push_back(query(Query::GlobalId, d));
+      invoke->call = rebuild(invoke->call, std::move(operands));
     });
   }
 }

@@ -25,7 +25,7 @@ bool can_be_copied(const Body& body, const Program& program, int& size) {
     const auto* invoke = stmt.as<Invoke>();
     if (invoke == nullptr) return false;
     // Work-items may differ in the copy they take, so neither may hold a barrier.
-    if (invoke->call->op != Op::Call) return is_builtin(*invoke->call, BuiltinEffect::Barrier);
+    if (invoke->call->op != Op::Call) return is_barrier(*invoke->call);
     const Function& callee = program.functions[invoke->call->index];
     const auto is_local = [](const Variable& v) {
       return v.role == Variable::Role::Storage && v.type->space == Space::Local;
