@@ -90,58 +90,65 @@ class Race {
         baseline_(queue, read_file(BENCH_FOLDER "/baseline.cl")),
         source_(read_file(BENCH_FOLDER "/kernels.py")) {}
 
-  Result run(const Workload& workload) {
+  /// One result for each tuning.
+  std::vector<Result> run(const Workload& workload) {
     const Problem problem = workload.make(harness_, workload.size(sizes_), sizes_);
-    const std::vector<Argument> arguments = with_output(problem.output, problem.inputs);
-    const Kernel kernel = load(workload).with(problem.geometry);
-
-    Result result{.plan = kernel.plan(arguments)};
-    if (settings_.print_source) print_source(result.plan);
-    const Runner ours = runner(kernel, arguments, result.plan);
     const auto theirs = [&](const Array& output, const Shape& local) {
       return baseline_.run(workload.name, with_output(output, problem.baseline_inputs),
                            problem.baseline_global, local);
     };
-    {
+    const std::vector<Argument> arguments = with_output(problem.output, problem.inputs);
+    std::vector<Result> results;
+    Shape local;
+    std::vector<Runner> runners{[&] { return theirs(problem.output, local); }};
+    for (const Tuning& tuning : settings_.tunings) {
+      const Kernel kernel = load(workload, tuning).with(problem.geometry);
+      Plan& plan = results.emplace_back(Result{.plan = kernel.plan(arguments)}).plan;
+      if (settings_.print_source) print_source(plan);
+      runners.push_back(runner(kernel, arguments, plan));
+
+      // A kernel that wrote nothing must not pass on what the one before it left.
       const Array expected = harness_.copy(problem.output);
+      const Array actual = harness_.copy(problem.output);
       theirs(expected, problem.baseline_local);
-      ours().wait();
-      harness_.compare(problem.output, expected, problem.tolerance);
+      runner(kernel, with_output(actual, problem.inputs), plan)().wait();
+      harness_.compare(actual, expected, problem.tolerance);
     }
 
-    // From here both sides write to the same output, so that neither has the better memory.
-    result.baseline_local = best_local(
-        problem, [&](const Shape& local) { return theirs(problem.output, local); },
+    // From here all write to the same output, so that none has the better memory.
+    local = best_local(
+        problem, [&](const Shape& group) { return theirs(problem.output, group); },
         std::min(settings_.repetitions, 5));
-    const std::vector<double> times =
-        interleave({[&] { return theirs(problem.output, result.baseline_local); }, ours},
-                   settings_.repetitions);
-    result.baseline_ms = times[0];
-    result.clyth_ms = times[1];
-
+    const std::vector<double> times = interleave(runners, settings_.repetitions);
     const WarningHandler previous = set_warning_handler([](const Diagnostic&) {});
-    result.plan_ms = median_wall_milliseconds(settings_.repetitions, [&] {
-      (void)load(workload).with(problem.geometry).plan(arguments);
-    });
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      results[i].baseline_local = local;
+      results[i].baseline_ms = times[0];
+      results[i].clyth_ms = times[i + 1];
+      results[i].plan_ms = median_wall_milliseconds(settings_.repetitions, [&] {
+        (void)load(workload, settings_.tunings[i]).with(problem.geometry).plan(arguments);
+      });
+    }
     set_warning_handler(previous);
-    return result;
+    return results;
   }
 
  private:
   /// Parses the file afresh, so the kernel has nothing cached.
-  [[nodiscard]] Kernel load(const Workload& workload) const {
+  [[nodiscard]] Kernel load(const Workload& workload, const Tuning& tuning) const {
     const Module module = Module::from_string(source_, "kernels.py");
-    return {harness_.queue(), module.kernel(workload.name, {.checked = !settings_.unchecked})};
+    return {harness_.queue(),
+            module.kernel(workload.name, {.checked = !settings_.unchecked, .tuning = tuning})};
   }
 
   [[nodiscard]] Runner runner(const Kernel& kernel, const std::vector<Argument>& arguments,
                               Plan& plan) const {
-    if (settings_.replacement.empty()) return [&] { return kernel.launch(arguments).event; };
+    if (settings_.replacement.empty()) return [=] { return kernel.launch(arguments).event; };
     std::ranges::copy(settings_.replacement_global, plan.global.begin());
     std::ranges::copy(settings_.replacement_local, plan.local.begin());
     const PlainProgram edited(harness_.queue(), read_file(settings_.replacement),
                               plan.variant->build_options);
-    return [&, edited] { return edited.run(plan, arguments); };
+    return [=] { return edited.run(plan, arguments); };
   }
 
   static void print_source(const Plan& plan) {
@@ -167,27 +174,32 @@ bool report_device_time(std::span<const Workload> chosen, const Settings& settin
 
   // With the source on standard output, the table steps aside so that it can be redirected.
   std::FILE* out = settings.print_source ? stderr : stdout;
-  constexpr std::string_view kRow = "{:<14}{:>10}{:>13}{:>8}{:>10}{:>8}{:>7}{:>8}{:>14}\n";
+  constexpr std::string_view kRow = "{:<14}{:>10}{:>13}{:>8}{:>10}{:>8}{:>7}{:>8}{:>14}{}\n";
   fmt::print(out, "{} ({}, driver {}), checks {}, medians of {}\n", device.name(), info.platform,
              info.driver_version, settings.unchecked ? "off" : "on", settings.repetitions);
   if (!settings.replacement.empty()) fmt::print(out, "clyth's code is {}\n", settings.replacement);
   fmt::print(out, kRow, "workload", "n", "baseline ms", "group", "clyth ms", "group", "ratio",
-             "checks", "cold plan ms");
+             "checks", "cold plan ms", "");
 
   double log_sum = 0;
   bool passed = true;
   for (const Workload& workload : chosen) {
     std::fflush(out);
     try {
-      const Result result = race.run(workload);
-      const double ratio = result.baseline_ms / result.clyth_ms;
-      log_sum += std::log(ratio);
-      fmt::print(out, kRow, workload.name, workload.size(sizes),
-                 fmt::format("{:.3f}", result.baseline_ms),
-                 result.baseline_local.empty() ? "driver" : show(result.baseline_local),
-                 fmt::format("{:.3f}", result.clyth_ms),
-                 show_launch(result.plan, result.plan.local), fmt::format("{:.2f}", ratio),
-                 result.plan.variant->sites.size(), fmt::format("{:.3f}", result.plan_ms));
+      const std::vector<Result> results = race.run(workload);
+      log_sum += std::log(results[0].baseline_ms / results[0].clyth_ms);
+      for (std::size_t i = 0; i < results.size(); ++i) {
+        const Result& result = results[i];
+        const std::string tuning = settings.tunings[i].str();
+        fmt::print(out, kRow, workload.name, workload.size(sizes),
+                   fmt::format("{:.3f}", result.baseline_ms),
+                   result.baseline_local.empty() ? "driver" : show(result.baseline_local),
+                   fmt::format("{:.3f}", result.clyth_ms),
+                   show_launch(result.plan, result.plan.local),
+                   fmt::format("{:.2f}", result.baseline_ms / result.clyth_ms),
+                   result.plan.variant->sites.size(), fmt::format("{:.3f}", result.plan_ms),
+                   tuning.empty() ? "" : "  " + tuning);
+      }
     } catch (const Error& error) {
       fmt::print(out, "{:<14}FAILED: {}\n", workload.name, error.what());
       passed = false;

@@ -14,6 +14,8 @@ struct Settings {
   std::optional<Sizes> sizes;  ///< The default goes by the kind of device.
   int repetitions = 21;
   bool unchecked = false;
+  /// Each workload is run with each of these.
+  std::vector<Tuning> tunings{{}};
   bool print_source = false;
   /// OpenCL C to run in the place of the generated code, and its sizes if they differ too.
   std::string replacement;

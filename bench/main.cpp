@@ -19,6 +19,7 @@ int run(int argc, char** argv) {
   std::vector<std::string> names;
   std::string sizes;
   std::string only;
+  std::vector<std::string> tunings;
   CLI::App app("Times the kernels of kernels.py against the hand-written ones of baseline.cl.");
   app.add_option("workloads", names, "The default is all of them")->check(CLI::IsMember(known));
   app.add_option("--device", settings.device, "gpu, cpu, an index or part of a name");
@@ -29,6 +30,9 @@ int run(int argc, char** argv) {
   app.add_option("--only", only, "Print just one of the two tables")
       ->check(CLI::IsMember({"device", "translation"}));
   app.add_flag("--unchecked", settings.unchecked, "Compile with checked=False");
+  app.add_option("-t,--tuning", tunings,
+                 "As lanes=4,group=64x4, or 'default'. Repeat it to compare several")
+      ->allow_extra_args(false);
   app.add_flag("--source", settings.print_source,
                "Print the generated code, with the device's table on standard error");
   auto* replace = app.add_option("--replace", settings.replacement,
@@ -41,12 +45,15 @@ int run(int argc, char** argv) {
   add_size("--local", settings.replacement_local, "The replacement's local size: N,M");
   try {
     app.parse(argc, argv);
-    if (!settings.replacement.empty() && names.size() != 1) {
-      throw CLI::ValidationError("--replace", "name exactly one workload");
+    if (!settings.replacement.empty() && (names.size() != 1 || tunings.size() > 1)) {
+      throw CLI::ValidationError("--replace", "name exactly one workload, and at most one tuning");
     }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
+  if (!tunings.empty()) settings.tunings.clear();
+  for (const std::string& text : tunings)
+    settings.tunings.push_back(text == "default" ? Tuning() : Tuning::parse(text));
   if (!sizes.empty()) settings.sizes = size_names.at(sizes);
   if (settings.print_source || !settings.replacement.empty()) only = "device";
 

@@ -1,5 +1,13 @@
 clyth_add_layer(
   declare_variables.cpp
+  lanes/expressions.cpp
+  lanes/flatten.cpp
+  lanes/lanes.cpp
+  lanes/memory.cpp
+  lanes/prelude.cpp
+  lanes/statements.cpp
+  lanes/values.cpp
+  lanes/vectors.cpp
   lower_arithmetic.cpp
   lower_arrays.cpp
   lower_calls.cpp

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "codegen/lanes/prelude.hpp"
 #include "codegen/prelude.hpp"
 #include "codegen/print_expr.hpp"
 #include "ir/walk.hpp"
@@ -143,7 +144,7 @@ class FunctionPrinter {
     const std::string start = exprs_.print_converted(*loop.start);
     const std::string declaration = declare(loop.counter);
     const ExprPtr counter = function_.read(loop.counter);
-    if (loop.unroll > 1) line(fmt::format("#pragma unroll {}", loop.unroll));
+    if (loop.unroll > 0) line(fmt::format("#pragma unroll {}", loop.unroll));
     line(fmt::format("for ({} = {}; {}; {}) {{", declaration, start,
                      exprs_.print_binary(loop.form == For::Form::Up ? Op::Less : Op::Greater,
                                          *counter, *loop.stop),
@@ -288,7 +289,10 @@ std::string SourceFileWriter::finish(const std::vector<std::string>& comment) co
   if (!text.empty() && !extensions_.empty()) text += '\n';
   for (const std::string& name : extensions_)
     text += fmt::format("#pragma OPENCL EXTENSION {} : enable\n", name);
-  for (const std::string& name : prelude_) text += '\n' + prelude_function(name);
+  for (const std::string& name : prelude_) {
+    text += '\n' + (name.starts_with(lanes::kPrefix) ? lanes::definition_of(name)
+                                                     : prelude_function(name));
+  }
   text += structs_.definitions(extensions_.contains("cl_khr_fp64")) + definitions_;
   return text.starts_with('\n') ? text.substr(1) : text;
 }

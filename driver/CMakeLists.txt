@@ -10,7 +10,8 @@ clyth_add_layer(
   module.cpp
   pipeline.cpp
   plan.cpp
-  translate.cpp)
+  translate.cpp
+  tuning.cpp)
 target_link_libraries(clyth_driver
   PUBLIC clyth_ir
   PRIVATE clyth_frontend clyth_codegen $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -140,6 +140,8 @@ KernelDefinition::State::State(frontend::Value kernel, std::string kernel_name,
   is_task = declared.task;
   checked = overrides.checked.value_or(declared.checked.value_or(true));
   optimize = overrides.optimize;
+  tuning = overrides.tuning;
+  tuning.validate();
   fp = overrides.fp.value_or(driver::parse_mode(declared.fp.value_or("")));
   settings = {overrides.real.value_or(declared.real.value_or(Scalar::Float64)), checked,
               overrides.debug};

@@ -71,6 +71,7 @@ struct KernelDefinition::State {
   bool is_task = false;
   bool checked = true;
   bool optimize = true;
+  Tuning tuning;
   FloatMode fp = FloatMode::Default;
   frontend::Settings settings;
 

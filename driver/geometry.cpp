@@ -110,6 +110,46 @@ Shape divide_into_groups(const Shape& global, const Target& target) {
   return local;
 }
 
+void lay_out_chunks(const ir::Mapping& mapping, int lanes, const Target& target,
+                    BoundArguments& arguments, Plan& plan) {
+  double items = 1;
+  for (const std::int64_t size : plan.geometry.global) items *= static_cast<double>(size);
+  const double even = items / static_cast<double>(kChunksPerCore * target.compute_units);
+  auto room = static_cast<std::int64_t>(std::clamp<double>(even, lanes, kLargestChunk));
+  room -= room % (room > kVectorRun ? kVectorRun : lanes);
+  for (int axis = 0; axis < plan.dimensions; ++axis) {
+    const int d = mapping.order[axis];
+    const std::int64_t size = plan.geometry.global[d];
+    arguments.chunk[d] = std::min(size, room);
+    plan.global[axis] = divide_up(size, arguments.chunk[d]);
+    room /= arguments.chunk[d];
+  }
+}
+
+void lay_out_groups(const ir::Mapping& mapping, const codegen::Coarsening& coarsening,
+                    const Shape& group, const Target& target, Plan& plan) {
+  std::array<std::int64_t, ir::kMostDimensions> sizes{};
+  for (int axis = 0; axis < plan.dimensions; ++axis)
+    sizes[axis] = plan.geometry.global[mapping.order[axis]];
+  std::int64_t& coarse = sizes[coarsening.axis];
+  coarse =
+      divide_up(coarse, std::int64_t{coarsening.lanes} * coarsening.spacing) * coarsening.spacing;
+
+  std::int64_t room = std::min(group.empty() ? kUsualGroup : INT64_MAX, target.max_group_size);
+  for (int axis = 0; axis < plan.dimensions; ++axis) {
+    auto part = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(sizes[axis])));
+    if (!group.empty()) {
+      part = axis < std::ssize(group) ? group[axis] : 1;
+    } else if (axis == 0 && sizes[1] * kWidestRow >= room) {
+      part = std::min(part, kWidestRow);
+    }
+    part = std::min({part, room, target.max_group_shape[axis]});
+    plan.local[axis] = part;
+    plan.global[axis] = divide_up(sizes[axis], part) * part;
+    room /= part;
+  }
+}
+
 }  // namespace
 
 void settle_geometry(KernelDefinition::State& kernel, const Checked& checked, const Geometry& given,
@@ -166,40 +206,19 @@ std::array<int, ir::kMostDimensions> order_dimensions(const Checked& checked, in
   return order;
 }
 
-void lay_out_work_items(const std::optional<ir::Mapping>& mapping, const Target& target,
-                        BoundArguments& arguments, Plan& plan) {
+void lay_out_work_items(const std::optional<ir::Mapping>& mapping,
+                        const codegen::Coarsening& coarsening, const Shape& group,
+                        const Target& target, BoundArguments& arguments, Plan& plan) {
   const Geometry& geometry = plan.geometry;
   plan.dimensions = static_cast<int>(geometry.global.size());
   if (!mapping) {
     std::ranges::copy(geometry.global, plan.global.begin());
     std::ranges::copy(geometry.local, plan.local.begin());
     std::ranges::copy(geometry.offset, plan.offset.begin());
-    return;
-  }
-  std::int64_t room = std::min(kUsualGroup, target.max_group_size);
-  if (mapping->chunked) {
-    double items = 1;
-    for (const std::int64_t size : geometry.global) items *= static_cast<double>(size);
-    const double even = items / static_cast<double>(kChunksPerCore * target.compute_units);
-    room = static_cast<std::int64_t>(std::clamp<double>(even, 1, kLargestChunk));
-    if (room > kVectorRun) room -= room % kVectorRun;
-  }
-  for (int axis = 0; axis < plan.dimensions; ++axis) {
-    const int d = mapping->order[axis];
-    const std::int64_t size = geometry.global[d];
-    std::int64_t part = std::min(size, room);
-    if (mapping->chunked) {
-      arguments.chunk[d] = part;
-      plan.global[axis] = divide_up(size, part);
-    } else {
-      const bool has_rows = axis == 0 && plan.dimensions > 1 &&
-                            geometry.global[mapping->order[1]] * kWidestRow >= room;
-      const auto whole = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(part)));
-      part = std::min({whole, room, target.max_group_shape[axis], has_rows ? kWidestRow : room});
-      plan.local[axis] = part;
-      plan.global[axis] = divide_up(size, part) * part;
-    }
-    room /= part;
+  } else if (mapping->chunked) {
+    lay_out_chunks(*mapping, coarsening.lanes, target, arguments, plan);
+  } else {
+    lay_out_groups(*mapping, coarsening, group, target, plan);
   }
 }
 

@@ -14,8 +14,10 @@ void settle_geometry(KernelDefinition::State& kernel, const Checked& checked, co
 /// Which of a free kernel's dimensions goes on each of the hardware's.
 std::array<int, ir::kMostDimensions> order_dimensions(const Checked& checked, int dimensions);
 
-/// Fills in the arguments of clEnqueueNDRangeKernel, and the chunks of a mapped kernel.
-void lay_out_work_items(const std::optional<ir::Mapping>& mapping, const Target& target,
-                        BoundArguments& arguments, Plan& plan);
+/// Fills in the arguments of clEnqueueNDRangeKernel, and the chunks of a mapped kernel. `group`
+/// is that of the Tuning.
+void lay_out_work_items(const std::optional<ir::Mapping>& mapping,
+                        const codegen::Coarsening& coarsening, const Shape& group,
+                        const Target& target, BoundArguments& arguments, Plan& plan);
 
 }  // namespace clyth::driver

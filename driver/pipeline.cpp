@@ -12,6 +12,20 @@ void after([[maybe_unused]] std::string_view pass, [[maybe_unused]] const ir::Pr
 #endif
 }
 
+codegen::Coarsening use_lanes(ir::Program& program, const Recipe& recipe) {
+  using enum Tuning::Spread;
+  const Tuning& tuning = recipe.tuning;
+  if (!recipe.for_gpu) return {codegen::vectorize(program, tuning.lanes)};
+  if (!recipe.mapping) return {};
+  // Successive rows share the loads of a stencil, and need no alignment.
+  if (recipe.mapping->dimensions > 1 && (tuning.spread == Automatic || tuning.spread == Rows))
+    return codegen::coarsen(program, {.lanes = tuning.lanes, .axis = 1, .spacing = 1});
+  const int spacing = tuning.spread == Adjacent ? 1
+                      : tuning.spread == Spaced ? codegen::kWaveSpacing
+                                                : 0;
+  return codegen::coarsen(program, {tuning.lanes, 0, spacing, recipe.aligned});
+}
+
 }  // namespace
 
 Checked check(const KernelDefinition::State& kernel, std::span<const frontend::Value> signature,
@@ -64,7 +78,7 @@ ir::Program optimize(const Checked& checked, const Recipe& recipe,
   after("narrow_integers", program);
   ir::simplify(program, recipe.ahead_of_time);
   ir::merge_functions(program);
-  if (recipe.for_gpu) ir::unroll_loading_loops(program);
+  if (recipe.for_gpu) ir::unroll_loading_loops(program, recipe.tuning.unroll);
   after("simplify", program);
   return program;
 }
@@ -79,6 +93,8 @@ Legal legalize(ir::Program program, const Recipe& recipe) {
   // Arrays have just become many parameters, of which most are unused.
   ir::simplify(program, recipe.ahead_of_time);
   legal.requirements = codegen::find_requirements(program);
+  legal.coarsening = use_lanes(program, recipe);
+  after("use_lanes", program);
   codegen::lower_arithmetic(program);
   codegen::lower_results(program);
   codegen::lower_jumps(program);

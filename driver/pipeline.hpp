@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "codegen/lanes/lanes.hpp"
 #include "codegen/legalize.hpp"
 #include "driver/definition.hpp"
 #include "ir/analysis/effects.hpp"
@@ -34,6 +35,8 @@ struct Recipe {
   bool ahead_of_time = false;
   bool for_gpu = false;
   int reported_ids = 0;  ///< How many of a failing work-item's ids are recorded.
+  Tuning tuning{.lanes = 1};
+  bool aligned = false;  ///< As in codegen::CoarseningOptions, and the first id is zero.
 };
 
 /// Optimizes a copy of the program.
@@ -44,6 +47,7 @@ struct Legal {
   ir::Program program;
   std::vector<codegen::Site> sites;
   codegen::Requirements requirements;
+  codegen::Coarsening coarsening;  ///< On a CPU, only its lanes mean anything.
 };
 
 Legal legalize(ir::Program program, const Recipe& recipe);

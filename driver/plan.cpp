@@ -20,6 +20,7 @@ struct LaunchKind {
   bool small = false;
   bool no_offset = false;
   bool unaliased = false;
+  bool aligned = false;
   bool is_cpu = false;
   bool exact_divide_sqrt = false;
   bool general = true;
@@ -34,6 +35,7 @@ struct Compiled {
   std::shared_ptr<const Variant> variant;
   std::vector<ir::Variable> parameters;
   codegen::Requirements requirements;
+  codegen::Coarsening coarsening;
 };
 
 struct Specialization {
@@ -49,6 +51,8 @@ using State = KernelDefinition::State;
 
 /// Launches that keep giving new answers share what there is, or else take the general variant.
 constexpr std::ptrdiff_t kMostVariantsOfAKind = 8;
+/// The size of the widest vector, at a multiple of which every buffer of a device starts.
+constexpr std::uintptr_t kVectorAlignment = 128;
 constexpr std::size_t kMostSpecializations = 1024;
 
 Specialization& specialization_for(State& kernel, const BoundArguments& arguments) {
@@ -104,6 +108,7 @@ LaunchKind classify(const Checked& checked, const BoundArguments& arguments, con
   kind.general = false;
   kind.layout = codegen::Layout::Dense;
   kind.small = kind.no_offset = kind.unaliased = true;
+  kind.aligned = !kind.is_cpu && !checked.cooperative;
   for (int d = 0; d < kind.dimensions; ++d) {
     kind.no_offset = kind.no_offset && plan.geometry.offset[d] == 0;
     kind.small = kind.small && plan.geometry.offset[d] + plan.geometry.global[d] <= ir::kSmall;
@@ -112,6 +117,7 @@ LaunchKind classify(const Checked& checked, const BoundArguments& arguments, con
     const ArrayView view = arguments.array(i);
     if (view.layout == nullptr) continue;
     kind.layout = std::max(kind.layout, layout_of(view));
+    kind.aligned = kind.aligned && view.layout->origin % kVectorAlignment == 0;
     kind.small = kind.small && reach_of(view).high <= ir::kSmall &&
                  std::ranges::all_of(view.shape(), [](std::int64_t n) { return n <= ir::kSmall; });
     for (std::size_t j = 0; j < i; ++j) {
@@ -120,6 +126,7 @@ LaunchKind classify(const Checked& checked, const BoundArguments& arguments, con
       if (is_written && other.layout != nullptr && overlap(view, other)) kind.unaliased = false;
     }
   }
+  kind.aligned = kind.aligned && kind.no_offset && kind.layout == codegen::Layout::Dense;
   return kind;
 }
 
@@ -130,6 +137,7 @@ std::vector<std::string> describe(const State& kernel, const Compiled& compiled)
   if (kind.layout == codegen::Layout::Dense) lines.emplace_back("arrays are contiguous");
   if (kind.layout == codegen::Layout::Rows)
     lines.emplace_back("the last axis of each array is contiguous");
+  if (kind.aligned && compiled.coarsening.lanes > 1) lines.emplace_back("arrays are aligned");
   if (kind.small) lines.emplace_back("sizes fit 32 bits");
   if (kind.no_offset) lines.emplace_back("there is no global offset");
   if (kind.unaliased) lines.emplace_back("no array that is written overlaps another");
@@ -148,9 +156,12 @@ Compiled compile(const State& kernel, const Checked& checked, const LaunchKind& 
                       .arrays = {kind.layout, kind.small, kind.unaliased},
                       .mapping = compiled.mapping,
                       .for_gpu = !kind.is_cpu,
-                      .reported_ids = kind.dimensions};
+                      .reported_ids = kind.dimensions,
+                      .tuning = kind.general ? Tuning{.lanes = 1} : kernel.tuning,
+                      .aligned = kind.aligned};
   const Legal legal = legalize(optimize(checked, recipe, compiled.conditions), recipe);
   compiled.requirements = legal.requirements;
+  compiled.coarsening = legal.coarsening;
   const ir::Function& function = legal.program.kernel();
   for (const ir::VarId id : function.parameters)
     compiled.parameters.push_back(function.variables[id]);
@@ -173,9 +184,11 @@ const Compiled& variant_for(const State& kernel, Specialization& specialization,
                             const Target& target, const BoundArguments& arguments,
                             const Plan& plan) {
   using Fit = ir::LaunchConditions::Fit;
-  const LaunchKind general{.dimensions = static_cast<int>(plan.geometry.global.size()),
-                           .is_cpu = target.is_cpu,
-                           .exact_divide_sqrt = target.exact_divide_sqrt};
+  const Tuning::Style style = kernel.tuning.style;
+  const LaunchKind general{
+      .dimensions = static_cast<int>(plan.geometry.global.size()),
+      .is_cpu = style == Tuning::Style::Automatic ? target.is_cpu : style == Tuning::Style::Cpu,
+      .exact_divide_sqrt = target.exact_divide_sqrt};
   LaunchKind kind =
       kernel.optimize ? classify(specialization.checked, arguments, plan, general) : general;
   std::vector<Compiled>& variants = specialization.variants;
@@ -285,7 +298,8 @@ Plan KernelDefinition::plan(std::span<const CallArgument> arguments, const Geome
   if (std::ranges::count(plan.geometry.global, 0) == 0) {
     const Compiled& compiled = variant_for(*state_, specialization, target, bound, plan);
     check_device(*state_, compiled, target, plan);
-    lay_out_work_items(compiled.mapping, target, bound, plan);
+    lay_out_work_items(compiled.mapping, compiled.coarsening, state_->tuning.group, target, bound,
+                       plan);
     plan.variant = compiled.variant;
     plan.slots.reserve(compiled.parameters.size());
     plan.bytes.reserve(compiled.parameters.size() * sizeof(std::int64_t));

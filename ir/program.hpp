@@ -72,7 +72,9 @@ struct For {
   ExprPtr step;
   Form form = Form::General;
   Body body;
-  int unroll = 1;  ///< Iterations that the driver is asked to run as one.
+  int unroll = 0;  ///< Iterations that the driver is asked to run as one. Zero leaves it free.
+  /// Each iteration is a work-item, so they may run in any order or at once.
+  bool over_work_items = false;
 };
 
 /// Runs once. A Jump can leave it.

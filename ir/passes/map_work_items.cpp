@@ -112,6 +112,7 @@ class Mapper {
       }
       loop.step = index_constant(1);
       loop.form = For::Form::Up;
+      loop.over_work_items = axis == 0;
       loop.body = std::move(kernel_.body);
       kernel_.body = {{std::move(loop), kernel_.span}};
     }

@@ -49,8 +49,9 @@ struct Mapping {
 };
 void map_work_items(Program& program, const Mapping& mapping);
 
-/// For GPUs: asks the driver to unroll further the loops that only load and compute.
-void unroll_loading_loops(Program& program);
+/// For GPUs: asks the driver to unroll further the loops that only load and compute. `copies`
+/// is zero to choose.
+void unroll_loading_loops(Program& program, int copies);
 
 /// Turns each Op::Outer into a read of the kernel's variable, or of a parameter that carries it.
 void pass_outer_variables(Program& program);

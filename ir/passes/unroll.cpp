@@ -13,11 +13,12 @@ constexpr int kMostOperations = 512;
 constexpr int kMostCopies = 16;
 constexpr int kDriversCopies = 4;
 
-int copies_for(const For& loop) {
+int copies_for(const For& loop, int wanted) {
   // A loop that starts where the data says is usually short, and the driver sees a fixed length.
-  if (!loop.start->is_constant() || loop.stop->is_constant()) return 1;
+  if (!loop.start->is_constant() || loop.stop->is_constant()) return 0;
   const auto only_computes = [](const Stmt& stmt) { return stmt.as<Assign>() != nullptr; };
-  if (!std::ranges::all_of(loop.body, only_computes)) return 1;
+  if (!std::ranges::all_of(loop.body, only_computes)) return 0;
+  if (wanted > 0) return wanted;
   int operations = 0;
   bool loads = false;
   walk_exprs(loop.body, [&](const Expr& expr) {
@@ -27,15 +28,15 @@ int copies_for(const For& loop) {
   });
   int copies = kMostCopies;
   while (copies * operations > kMostOperations) copies /= 2;
-  return loads && copies > kDriversCopies ? copies : 1;
+  return loads && copies > kDriversCopies ? copies : 0;
 }
 
 }  // namespace
 
-void unroll_loading_loops(Program& program) {
+void unroll_loading_loops(Program& program, int copies) {
   for (const int index : callees_first(program)) {
-    walk(program.functions[index].body, [](Stmt& stmt) {
-      if (auto* loop = stmt.as<For>()) loop->unroll = copies_for(*loop);
+    walk(program.functions[index].body, [&](Stmt& stmt) {
+      if (auto* loop = stmt.as<For>()) loop->unroll = copies_for(*loop, copies);
     });
   }
 }

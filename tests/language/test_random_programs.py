@@ -14,16 +14,15 @@ from program import Program
 from random_programs import Generator, Oracle, Unsuitable
 
 SEEDS = range(*map(int, os.environ.get("CLYTH_SEEDS", "0:8").split(":")))
-CASES = 12
 MOST_RAISING = 4
 
 
-def kernel(cooperative):
+def kernel(cases, cooperative):
     """A cooperative one has barriers in a loop of one iteration, between cases and inside one."""
     lines = ["@clyth.kernel", "def program(out, rows, a, m, n, enabled):"]
     lines += ["    i = clrt.get_global_id(0)", "    row = i - clrt.get_global_offset(0)"]
-    lines += [f"    for _ in {f'range(len(enabled) // {CASES})' if cooperative else '[0]'}:"]
-    for k in range(CASES):
+    lines += [f"    for _ in {f'range(len(enabled) // {cases})' if cooperative else '[0]'}:"]
+    for k in range(cases):
         lines.append(f"        if enabled[{k}]:")
         if cooperative and k == 3:
             lines.append("            clrt.barrier()")
@@ -33,10 +32,9 @@ def kernel(cooperative):
     return "\n".join(lines) + "\n"
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_random_programs(device, tmp_path, seed):
+def compare(device, tmp_path, seed, cases, sizes, flags=()):
     choose = random.Random(seed)
-    size, offset = choose.choice([1, 4, 6, 9]), choose.choice([0, 0, 0, 2])
+    size, offset = choose.choice(sizes), choose.choice([0, 0, 0, 2])
     cooperative = seed % 4 == 3
     data = np.random.default_rng(seed)
     length = size + offset + choose.choice([0, 0, 1, 3])
@@ -44,14 +42,14 @@ def test_random_programs(device, tmp_path, seed):
     m = data.integers(0, 9, (length, choose.choice([length, 4])), np.uint8)
     m = np.asfortranarray(m) if seed % 5 == 4 else m
     n = choose.choice([length, length, size, 3, length + 1])
-    rows = data.integers(0, 9, (size, CASES, length))
+    rows = data.integers(0, 9, (size, cases, length))
 
-    text = Generator(seed).module(CASES) + "\n" + kernel(cooperative)
+    text = Generator(seed).module(cases) + "\n" + kernel(cases, cooperative)
     program = Program(text, tmp_path)
     oracle = Oracle(program.text)
-    expected = {"out": np.zeros((size, CASES), np.int64), "rows": rows.copy()}
-    passing, raising = np.zeros(CASES, bool), {}
-    for k in range(CASES):
+    expected = {"out": np.zeros((size, cases), np.int64), "rows": rows.copy()}
+    passing, raising = np.zeros(cases, bool), {}
+    for k in range(cases):
         own = rows[:, k].copy()
         try:
             results = [oracle.run(k, a, m, own[row], row + offset, n) for row in range(size)]
@@ -63,7 +61,12 @@ def test_random_programs(device, tmp_path, seed):
             passing[k] = True
             expected["out"][:, k], expected["rows"][:, k] = results, own
 
-    launch = {"size": size, "offset": offset, "local": size if cooperative else None}
+    launch = {
+        "size": size,
+        "offset": offset,
+        "local": size if cooperative else None,
+        "flags": flags,
+    }
     inputs = np.zeros_like(expected["out"]), rows, a, m, n
     try:
         actual = device.run(text, *inputs, passing, **launch)
@@ -74,9 +77,21 @@ def test_random_programs(device, tmp_path, seed):
     for name, array in expected.items():
         assert_same(getattr(actual, name), array, name=name)
     for k in list(raising)[:MOST_RAISING]:
-        stderr = device.fails(text, *inputs, np.arange(CASES) == k, at="", **launch)
+        stderr = device.fails(text, *inputs, np.arange(cases) == k, at="", **launch)
         line, message = program.first_error(stderr)
         assert (message.partition(":")[0], line) in raising[k], f"case{k}\n{stderr}"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_programs(device, tmp_path, seed):
+    compare(device, tmp_path, seed, 12, [1, 4, 6, 9])
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_random_programs_in_lanes(device, tmp_path, seed):
+    """Few cases, since a large kernel is not widened."""
+    tuning = ["style=cpu,lanes=4", "style=gpu,lanes=2,spread=adjacent", "style=cpu,lanes=2"]
+    compare(device, tmp_path, seed, 3, [7, 9, 13], ["--tuning", tuning[seed % 3]])
 
 
 def test_a_negation_that_is_shifted(device):

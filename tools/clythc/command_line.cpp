@@ -104,6 +104,14 @@ class OptionTable {
         ->excludes("--checked");
     flag("--no-optimize", request_.options.optimize, false,
          "Use the variant that assumes nothing about the launch");
+    single("--tuning", "KEY=VALUE,...", "Choices of style, lanes, spread, group and unroll",
+           [&tuning = request_.options.tuning](const std::string& text) {
+             try {
+               tuning = Tuning::parse(text);
+             } catch (const Error& error) {
+               throw UsageError(fmt::format("--tuning: {}", error.what()));
+             }
+           });
   }
 
  private:

@@ -13,6 +13,7 @@
 #include "clyth/constant.hpp"
 #include "clyth/diagnostic.hpp"
 #include "clyth/plan.hpp"
+#include "clyth/tuning.hpp"
 
 namespace clyth {
 
@@ -30,6 +31,8 @@ struct Options {
   bool optimize = true;
   /// Skips calls of `print` and `breakpoint`, for a host that runs the kernel as Python.
   bool debug = false;
+  /// For launches. Ahead-of-time translation ignores it.
+  Tuning tuning;
 };
 
 /// What a kernel's decorators say, for a host that has run them itself.
