@@ -12,7 +12,9 @@ clyth_add_layer(
   lower_arrays.cpp
   lower_calls.cpp
   lower_checks.cpp
+  lower_images.cpp
   lower_jumps.cpp
+  lower_prints.cpp
   names.cpp
   prelude.cpp
   print.cpp

@@ -47,6 +47,17 @@ std::string Names::claim(std::string_view hint) {
   return name;
 }
 
+void Names::avoid_those_of(std::string_view source) {
+  // Comments and macros may hold any brackets, so every word counts, wherever it stands.
+  constexpr std::string_view kLetters =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+  for (std::size_t at = source.find_first_of(kLetters); at != std::string_view::npos;) {
+    const std::size_t end = source.find_first_not_of(kLetters, at);
+    taken_.emplace(source.substr(at, end - at));
+    at = source.find_first_of(kLetters, end);
+  }
+}
+
 void Names::close_scope(std::size_t scope) {
   for (; order_.size() > scope; order_.pop_back()) taken_.erase(order_.back());
 }

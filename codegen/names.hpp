@@ -18,6 +18,8 @@ class Names {
  public:
   /// A legal name like `hint` that nothing visible has.
   std::string claim(std::string_view hint);
+  /// Takes, for good, every name that some C may define for the rest of its file.
+  void avoid_those_of(std::string_view source);
 
   [[nodiscard]] std::size_t open_scope() const { return order_.size(); }
   void close_scope(std::size_t scope);

@@ -8,6 +8,8 @@
 #include "codegen/lanes/prelude.hpp"
 #include "codegen/prelude.hpp"
 #include "codegen/print_expr.hpp"
+#include "ir/images.hpp"
+#include "ir/linkage.hpp"
 #include "ir/walk.hpp"
 
 namespace clyth::codegen {
@@ -24,8 +26,11 @@ void add_wrapped(std::string& text, std::string_view line, std::size_t indent, s
     std::size_t best = 0;
     int best_depth = 0;
     int best_cost = 0;
+    bool is_quoted = false;
     for (std::size_t i = 1; i < line.size() && (best == 0 || column + i <= kWidth); ++i) {
       const char last = line[i - 1];
+      if (last == '"') is_quoted = !is_quoted;  // one inside a literal is written in octal
+      if (is_quoted) continue;
       depth += last == '(' || last == '[' ? 1 : last == ')' || last == ']' ? -1 : 0;
       const bool is_operator =
           i > 2 && std::string_view("+-*/&|^?:=<>").find(last) != std::string_view::npos &&
@@ -229,6 +234,11 @@ std::string table_text(const Table& table, std::string_view name) {
 std::string c_declared_type(const Variable& variable, const Structs& structs) {
   constexpr std::array kSpaces{"global ", "local ", "constant ", ""};
   const Type& type = *variable.type;
+  if (type.is_image()) {
+    const ImageType image = image_of(type);
+    return fmt::format("{}_only image{}d{}_t", variable.read_only ? "read" : "write",
+                       image.dimensions, image.layered ? "_array" : "");
+  }
   if (!type.is_array()) return c_type(type);
   return fmt::format("{}{}{}*{}", kSpaces[static_cast<int>(type.space)],
                      variable.read_only ? "const " : "", structs.type_name(type),
@@ -249,12 +259,31 @@ std::string SourceFileWriter::define(std::string_view hint,
   return entry->second;
 }
 
+void SourceFileWriter::link(const Linkage& linkage) {
+  if (linkage.source.empty() || !linked_.insert(linkage.source).second) return;
+  definitions_ += '\n';
+  if (!linkage.is_users) {
+    definitions_ += linkage.source;
+    return;
+  }
+  names_.avoid_those_of(linkage.source);
+  // C would only warn, and then read an array as another type.
+  definitions_ += "#pragma clang diagnostic error \"-Wincompatible-pointer-types\"\n";
+  definitions_ += linkage.source + "\n\n";
+}
+
 void SourceFileWriter::add(const Program& program, const Kernel& kernel, Commenter comment) {
   for (std::string& name : extensions_of(kernel.requirements)) extensions_.insert(std::move(name));
   if (std::exchange(contracts_, kernel.may_contract) != kernel.may_contract) {
     definitions_ += fmt::format("\n#pragma OPENCL FP_CONTRACT {}\n", contracts_ ? "ON" : "OFF");
   }
 
+  // First, so that nothing of the kernel's takes a name that these define.
+  for (const int index : callees_first(program)) {
+    walk_exprs(program.functions[index].body, [&](const Expr& expr) {
+      if (expr.linkage) link(*expr.linkage);
+    });
+  }
   for (const Function& function : program.functions) {
     for (const Variable& variable : function.variables)
       structs_.add(variable.type->dtype, variable.name, names_);
@@ -266,7 +295,7 @@ void SourceFileWriter::add(const Program& program, const Kernel& kernel, Comment
   for (const int index : callees_first(program)) {
     const Function& function = program.functions[index];
     walk_exprs(function.body, [&](const Expr& expr) {
-      if (expr.op == Op::External && expr.text.starts_with(kPreludePrefix))
+      if (expr.op == Op::External && !expr.linkage && expr.text.starts_with(kPreludePrefix))
         prelude_.insert(expr.text);
       if (expr.op != Op::Table || !tables[expr.index].empty()) return;
       const Table& table = program.tables[expr.index];

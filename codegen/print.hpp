@@ -34,12 +34,15 @@ class SourceFileWriter {
  private:
   /// Adds a definition, unless the file has an equal one, and gives its name.
   std::string define(std::string_view hint, ir::Callback<std::string(std::string_view)> text_for);
+  /// Adds the source of what an External calls, unless the file has it.
+  void link(const ir::Linkage& linkage);
 
   Names names_;
   Structs structs_;
   std::map<std::pair<std::string, bool>, std::string> defined_;
   std::set<std::string> extensions_;
   std::set<std::string> prelude_;
+  std::set<std::string> linked_;
   std::string definitions_;
   bool contracts_ = true;
 };

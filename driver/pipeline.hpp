@@ -47,6 +47,7 @@ struct Legal {
   ir::Program program;
   std::vector<codegen::Site> sites;
   codegen::Requirements requirements;
+  std::vector<std::shared_ptr<const ir::Text>> prints;
   codegen::Coarsening coarsening;  ///< On a CPU, only its lanes mean anything.
 };
 

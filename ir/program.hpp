@@ -17,6 +17,7 @@ namespace clyth::ir {
 using Label = int;
 
 struct Stmt;
+struct Text;
 using Body = std::vector<Stmt>;
 
 struct Assign {
@@ -168,13 +169,12 @@ struct Fault {
     Span span;
   };
   std::vector<Caller> callers;  ///< Innermost first.
+  /// How the values are shown, for a message that the user wrote. Otherwise it is as `str` does.
+  std::shared_ptr<const Text> text;
 };
 
 /// "'f' is called here"
 Note caller_note(const Fault::Caller& caller);
-
-/// A message shows at most this many values.
-inline constexpr std::size_t kMostFaultValues = 4;
 
 /// One kernel and all that it calls. Calls never form a cycle.
 struct Program {

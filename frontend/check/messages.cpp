@@ -40,6 +40,7 @@ Message join(const std::vector<Message>& messages, const Message& separator) {
   message += join(show_all(ctx, arguments, is_tuple ? 'r' : 's'), Message(", "));
   message += Message(is_tuple ? ")" : "");
   ir::Fault fault{std::move(name), message.text.outline().pieces, span};
+  fault.text = std::make_shared<const ir::Text>(std::move(message.text));
   raise(ctx, std::move(fault), std::move(message.values));
 }
 

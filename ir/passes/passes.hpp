@@ -32,6 +32,8 @@ void remove_checks(Program& program);
 
 /// Adds the work-item's ids to the values of each check.
 void report_work_items(Program& program, int dimensions);
+/// Adds the same ids to the operands of each print.
+void report_printers(Program& program, int dimensions);
 
 /// Makes 32-bit what range analysis has shown to fit.
 void narrow_integers(Program& program);

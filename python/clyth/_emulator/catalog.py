@@ -73,8 +73,57 @@ QUERIES = (
 FENCES = "barrier mem_fence read_mem_fence write_mem_fence".split()
 ATOMICS = [f"atomic_{name}" for name in "add sub xchg min max cmpxchg inc dec and or xor".split()]
 
-#: The functions of `work_items`, which need a running kernel.
-WORK_ITEM_FUNCTIONS = [*QUERIES, *FENCES, *ATOMICS, "grid", "local_array", "private_array"]
+COLLECTIVES = ["work_group_reduce", "work_group_scan", "work_group_scan_exclusive"]
+COPIES = ["async_work_group_copy", "async_work_group_strided_copy", "wait_group_events"]
+PAIRS = "sincos frexp modf fract remquo lgamma_r".split()
+
+_LANES = ("2", "3", "4", "8", "16")
+_HALVES = ["_half", *(f"{form}_half{lanes}" for form in ("", "a") for lanes in _LANES)]
+_ROUNDINGS = ("", "_rte", "_rtz", "_rtp", "_rtn")
+LOADS = [f"vload{form}" for form in (*_LANES, *_HALVES)]
+STORES = [f"vstore{form}" for form in (*_LANES, *(h + r for h in _HALVES for r in _ROUNDINGS))]
+
+IMAGE_READS = ["read_imagef", "read_imagei", "read_imageui"]
+IMAGE_WRITES = ["write_imagef", "write_imagei", "write_imageui"]
+IMAGE_QUERIES = [
+    f"get_image_{what}"
+    for what in "width height depth array_size dim channel_order channel_data_type".split()
+]
+
+#: The functions that need a running kernel, and the module that has each.
+WORK_ITEM_FUNCTIONS = {
+    name: module
+    for module, names in {
+        "work_items": [*QUERIES, *FENCES, *ATOMICS, "grid", "local_array", "private_array"],
+        "collectives": [*COLLECTIVES, *COPIES],
+        "pointers": [*LOADS, *STORES, "prefetch"],
+        "images": [*IMAGE_READS, *IMAGE_WRITES, *IMAGE_QUERIES],
+        "printf": ["printf"],
+    }.items()
+    for name in names
+}
+
+
+def _numbered(names: str, first: int, step: int = 1) -> dict[str, int]:
+    return {f"CLK_{name}": first + k * step for k, name in enumerate(names.split())}
+
+
+IMAGE_CONSTANTS = {
+    **_numbered("NORMALIZED_COORDS_FALSE NORMALIZED_COORDS_TRUE", 0),
+    **_numbered(
+        "ADDRESS_NONE ADDRESS_CLAMP_TO_EDGE ADDRESS_CLAMP ADDRESS_REPEAT ADDRESS_MIRRORED_REPEAT",
+        0,
+        2,
+    ),
+    **_numbered("FILTER_NEAREST FILTER_LINEAR", 0x10, 0x10),
+    **_numbered("R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx", 0x10B0),
+    **_numbered(
+        "SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555 "
+        "UNORM_INT_101010 SIGNED_INT8 SIGNED_INT16 SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 "
+        "UNSIGNED_INT32 HALF_FLOAT FLOAT",
+        0x10D0,
+    ),
+}
 
 
 @cache
@@ -129,22 +178,31 @@ def conversions() -> list[str]:
     """`as_float`, `convert_int4_sat_rte` and the like."""
     found = []
     for element, scalar in OPENCL_SCALARS.items():
-        for lanes in ("", 2, 3, 4, 8, 16):
+        for lanes in ("", *_LANES):
             found.append(f"as_{element}{lanes}")
             for saturation in ("",) if scalar.kind == "f" else ("", "_sat"):
-                for rounding in ("", "_rte", "_rtz", "_rtp", "_rtn"):
+                for rounding in _ROUNDINGS:
                     found.append(f"convert_{element}{lanes}{saturation}{rounding}")
     return found
 
 
 def names() -> list[str]:
-    return [*SIGNATURES, *WORK_ITEM_FUNCTIONS, *conversions(), *constants(), *NAMES]
+    functions = [*SIGNATURES, *WORK_ITEM_FUNCTIONS, *PAIRS, "vec_step", "extern", *conversions()]
+    return [*functions, *constants(), *IMAGE_CONSTANTS, *NAMES]
 
 
 def make(name: str) -> Any:
     """The value of a name, or None."""
     if name in WORK_ITEM_FUNCTIONS:
-        return _function(name, "work_items", "It needs a running kernel.")
+        return _function(name, WORK_ITEM_FUNCTIONS[name], "It needs a running kernel.")
+    if name in IMAGE_CONSTANTS:
+        return IMAGE_CONSTANTS[name]
+    if name in PAIRS:
+        return _function(name, "opencl", "What OpenCL C's returns, and then what it stores.")
+    if name == "vec_step":
+        return _function(name, "opencl", "The lanes that a type or value takes up in OpenCL C.")
+    if name == "extern":
+        return _function(name, "opencl", "Declares a function that is written in OpenCL C.")
     if name in SIGNATURES:
         return _function(name, "opencl", f"OpenCL C's {SIGNATURES[name]}.")
     if re.match("as_|convert_", name) and name in conversions():

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from clyth._emulator import floats, overloads
+from clyth._emulator import floats, overloads, pairs
 from clyth._emulator.catalog import SIGNATURES
 from clyth._emulator.promotion import (
     BOOL,
@@ -21,9 +21,12 @@ from clyth._emulator.promotion import (
     NumberType,
     as_operand,
     limits,
+    named_type,
     require_number,
+    type_of,
 )
 from clyth._emulator.state import running
+from clyth._extern import extern
 from clyth._types import OPENCL_SCALARS
 from clyth._vectors import cast, vector
 
@@ -152,6 +155,21 @@ def _pure(name: str) -> Function:
     return apply
 
 
+def _pair(name: str, real: DType, *arguments: Any) -> tuple[Any, Any]:
+    types = tuple([require_number(x, real, f"{name}()") for x in arguments])
+    _, first, parameters = overloads.match("fmod" if name == "remquo" else "sin", types, real)
+    second = NumberType(np.dtype("int32"), first.lanes) if name in pairs.GIVE_INTEGERS else first
+    function = partial(pairs.FUNCTIONS[name], first.scalar)
+    results = list(map(function, *map(lanes_of, arguments, parameters)))
+    return from_lanes([a for a, _ in results], first), from_lanes([b for _, b in results], second)
+
+
+def _vector_step(real: DType, x: Any) -> int:
+    is_value = type_of(x, real) is not None
+    lanes = (require_number(x, real, "vec_step()") if is_value else named_type(x, real)).lanes
+    return 4 if lanes == 3 else lanes
+
+
 def _round_to_integer(x: Any, to: DType, saturates: bool, rounding: str) -> Any:
     if isinstance(x, float) and math.isfinite(x):
         functions: dict[str, Function] = {"rte": round, "rtp": math.ceil, "rtn": math.floor}
@@ -159,7 +177,7 @@ def _round_to_integer(x: Any, to: DType, saturates: bool, rounding: str) -> Any:
     return _saturate(to, 0 if x != x else x) if saturates else x
 
 
-def _round_to_float(x: Any, source: DType, to: DType, rounding: str) -> Any:
+def round_to_float(x: Any, source: DType, to: DType, rounding: str) -> Any:
     nearest = np.array(x, source).astype(to)[()]
     if rounding == "rtz":
         rounding = "rtn" if x > 0 else "rtp"
@@ -186,7 +204,7 @@ def _conversion(name: str) -> Function:
             raise TypeError(f"cannot convert {given} to {to}")
         lanes = lanes_of(value, given)
         if to.scalar.kind == "f":
-            return from_lanes([_round_to_float(x, given[0], to[0], rounding) for x in lanes], to)
+            return from_lanes([round_to_float(x, given[0], to[0], rounding) for x in lanes], to)
         saturates = "sat" in suffixes
         return from_lanes([_round_to_integer(x, to[0], saturates, rounding) for x in lanes], to)
 
@@ -204,14 +222,20 @@ def _reinterpret(value: Any, given: NumberType, to: NumberType) -> Any:
 
 def in_precision(name: str) -> Function:
     """The built-in, with `real` as its first parameter."""
+    if name in pairs.FUNCTIONS:
+        return partial(_pair, name)
+    if name == "vec_step":
+        return _vector_step
+    if name == "extern":
+        return lambda real, *arguments, **keywords: extern(*arguments, **keywords)
     return _pure(name) if name in SIGNATURES else _conversion(name)
 
 
 def implement(name: str) -> Function:
     apply = in_precision(name)
 
-    def call(*arguments: Any) -> Any:
+    def call(*arguments: Any, **keywords: Any) -> Any:
         with np.errstate(all="ignore"):
-            return apply(running.launch.real if running.launch else FLOAT64, *arguments)
+            return apply(running.launch.real if running.launch else FLOAT64, *arguments, **keywords)
 
     return call

@@ -14,8 +14,9 @@ from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
 
-from clyth._emulator import definitions, inference, library, work_items
+from clyth._emulator import collectives, definitions, inference, library, work_items
 from clyth._emulator.arithmetic import Mode
+from clyth._emulator.catalog import COLLECTIVES
 from clyth._emulator.definitions import Definition
 from clyth._emulator.inference import Plan
 from clyth._emulator.rewrite import Rewriter, Site
@@ -118,6 +119,8 @@ class Versions:
                 return work_items.with_launch(
                     name, partial(work_items.allocate_local, name, copies)
                 )
+            if library.builtin_name(callee) in COLLECTIVES:
+                return collectives.collective(callee.__name__, resolve)
             if not isinstance(callee, FunctionType) or library.is_provided(callee):
                 mode = plan.modes.get(call, Mode(self.launch.real))
                 return library.substitute(callee, mode) or callee
