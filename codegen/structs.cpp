@@ -37,7 +37,8 @@ const std::string& Structs::member(const Record& record, std::size_t field) cons
 std::string Structs::member_type(DType dtype, bool has_doubles) const {
   if (dtype.record != nullptr) return find(*dtype.record).name;
   if (dtype.scalar == Scalar::Bool) return "uchar";
-  if (dtype.scalar == Scalar::Float64 && !has_doubles) return "ulong";
+  if (part_of(dtype.scalar) == Scalar::Float64 && !has_doubles)
+    return is_complex(dtype.scalar) ? "ulong2" : "ulong";
   return std::string(opencl_name(dtype.scalar));
 }
 

@@ -6,6 +6,7 @@ clyth_add_layer(
   definition.cpp
   faults.cpp
   geometry.cpp
+  groups.cpp
   manifest.cpp
   module.cpp
   pipeline.cpp

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "driver/groups.hpp"
+
 namespace clyth::driver {
 namespace {
 
@@ -36,7 +38,7 @@ std::vector<Number> lanes_of(const Value& value) {
 std::int64_t ArrayView::stride(int axis) const {
   const auto axes = std::ssize(layout->shape);
   if (axis >= axes) return 1;
-  if (!layout->strides.empty()) return layout->strides[axis] / size_of(element.scalar);
+  if (!layout->strides.empty()) return layout->strides[axis] / element.unit();
   std::int64_t scalars = layout->dtype.lanes;
   for (auto later = axis + 1; later < axes; ++later) scalars *= layout->shape[later];
   return scalars;
@@ -74,16 +76,16 @@ Value placeholder(const ir::Type* type, bool weak, std::size_t parameter) {
 BoundArguments::BoundArguments(KernelDefinition::State& kernel,
                                std::span<const CallArgument> arguments, Plan& plan)
     : kernel_(kernel), arguments_(arguments), plan_(plan) {
+  const std::size_t own = count_own(arguments);
   std::vector<std::string_view> keywords;
-  for (const CallArgument& argument : arguments) {
+  for (const CallArgument& argument : arguments.first(own)) {
     if (!argument.keyword.empty()) {
       keywords.emplace_back(argument.keyword);
     } else if (!keywords.empty()) {
       kernel.refuse("TypeError", "a positional argument follows a keyword argument");
     }
   }
-  frontend::Matching matching =
-      match_arguments(kernel.closure(), arguments.size() - keywords.size(), keywords);
+  frontend::Matching matching = match_arguments(kernel.closure(), own - keywords.size(), keywords);
   if (!matching.error.empty())
     kernel.refuse("TypeError", std::move(matching.error), std::move(matching.hint));
   plan.values.resize(kernel.parameters.size());
@@ -91,40 +93,103 @@ BoundArguments::BoundArguments(KernelDefinition::State& kernel,
     if (matching.arguments[i] != frontend::Matching::kMissing)
       plan.values[i].argument = matching.arguments[i];
   }
+  if (own < arguments.size()) find_items(own);
   for (std::size_t i = 0; i < plan.values.size(); ++i) resolve(i);
+}
+
+void BoundArguments::find_items(std::size_t own) {
+  const std::size_t named = plan_.values.size();
+  // For each argument: where its value is, and the parameter that it is or is a part of.
+  std::vector<std::size_t> places(own);
+  for (std::size_t i = 0; i < named; ++i) {
+    if (plan_.values[i].argument) places[*plan_.values[i].argument] = i;
+  }
+  std::vector<std::size_t> roots = places;
+  std::vector<std::size_t> numbers(named);
+  first_item_.resize(named + arguments_.size() - own);
+  plan_.values.reserve(first_item_.size());
+  items_.reserve(arguments_.size() - own);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const auto& value = arguments_[i].value;
+    if (std::holds_alternative<Number>(value)) ++numbers[roots[i]];
+    if (const auto* vector = std::get_if<VectorValue>(&value))
+      numbers[roots[i]] += vector->lanes.size();
+    const auto* group = std::get_if<Group>(&value);
+    first_item_[places[i]] = plan_.values.size();
+    for (std::size_t k = 0; group != nullptr && k < group->size; ++k) {
+      places.push_back(plan_.values.size());
+      plan_.values.push_back({roots.size()});
+      roots.push_back(roots[i]);
+    }
+  }
+  if (places.size() != arguments_.size())
+    kernel_.refuse("ValueError", "the arguments lack the items of a group");
+  for (const std::size_t root : std::span(roots).subspan(own)) {
+    const Parameter& whole = kernel_.parameters[root];
+    items_.push_back({.syntax = whole.syntax,
+                      .is_const = whole.is_const || numbers[root] > Group::kMostNumbers});
+  }
+}
+
+const Parameter& BoundArguments::declared(std::size_t parameter) const {
+  const std::size_t named = kernel_.parameters.size();
+  return parameter < named ? kernel_.parameters[parameter] : items_[parameter - named];
+}
+
+std::string BoundArguments::name(std::size_t parameter) const {
+  if (parameter < kernel_.names.size()) return kernel_.names[parameter];
+  return name_of_argument(arguments_, kernel_.names, *plan_.values[parameter].argument);
+}
+
+bool BoundArguments::fix_numbers() {
+  const std::size_t named = kernel_.parameters.size();
+  for (const bool floats_too : {false, true}) {
+    bool any = false;
+    for (std::size_t i = named; i < plan_.values.size(); ++i) {
+      Plan::Parameter& value = plan_.values[i];
+      const bool is_whole = value.number && value.number->scalar <= Scalar::UInt64;
+      if (value.is_const || !(is_whole || (floats_too && (value.number || value.vector)))) continue;
+      any = items_[i - named].is_const = true;
+      value = {value.argument};
+      resolve(i);
+    }
+    if (any) return true;
+  }
+  return false;
 }
 
 void BoundArguments::resolve(std::size_t parameter) {
   const Plan::Parameter& value = plan_.values[parameter];
-  Parameter& declared = kernel_.parameters[parameter];
   if (is_resolved(value)) return;
   if (value.argument) {
-    std::visit(ir::Cases{
-                   [&](const Number& number) { take_number(parameter, number); },
-                   [&](const VectorValue& vector) { take_vector(parameter, vector.lanes); },
-                   [&](const ArrayLayout& layout) { take_array(parameter, layout); },
-                   [&](const Shared& shared) { take_shared(parameter, shared); },
-                   [&](const Constant& constant) { take_constant(parameter, constant); },
-               },
-               arguments_[*value.argument].value);
-  } else if (declared.bound) {
+    return std::visit(ir::Cases{
+                          [&](const Number& number) { take_number(parameter, number); },
+                          [&](const VectorValue& vector) { take_vector(parameter, vector.lanes); },
+                          [&](const ArrayLayout& layout) { take_array(parameter, layout); },
+                          [&](const Shared& shared) { take_shared(parameter, shared); },
+                          [&](const Constant& constant) { take_constant(parameter, constant); },
+                          [&](const Group&) { take_group(parameter); },
+                      },
+                      arguments_[*value.argument].value);
+  }
+  Parameter& declared = kernel_.parameters[parameter];
+  if (declared.bound) {
     take_constant(parameter,
                   Constant(declared.bound->evaluate([&](std::size_t i) { return lookup(i); })));
   } else if (declared.fallback) {
     take_constant(parameter, Constant(*declared.fallback));
   } else {
-    kernel_.refuse(
-        "TypeError",
-        fmt::format("{}() is missing its argument '{}'", kernel_.name, declared.syntax->name), {},
-        &declared);
+    kernel_.refuse("TypeError",
+                   fmt::format("{}() is missing its argument '{}'", kernel_.name, name(parameter)),
+                   {}, &declared);
   }
 }
 
 void BoundArguments::contradict(std::size_t parameter, std::string_view given,
                                 std::string hint) const {
-  const Parameter& declared = kernel_.parameters[parameter];
+  const Parameter& declared = this->declared(parameter);
   kernel_.refuse("TypeError",
-                 fmt::format("argument '{}' must be {}, and it is {}", declared.syntax->name,
+                 fmt::format("argument '{}' must be {}, and it is {}", name(parameter),
                              declared.annotation ? declared.annotation->name()
                                                  : "a number, an array or a constant",
                              given),
@@ -133,7 +198,7 @@ void BoundArguments::contradict(std::size_t parameter, std::string_view given,
 
 void BoundArguments::take_constant(std::size_t parameter, const Constant& constant) {
   const Value& value = constant.value();
-  const Parameter& declared = kernel_.parameters[parameter];
+  const Parameter& declared = this->declared(parameter);
   if (const std::optional<Number> number = constant.as_number())
     return take_number(parameter, *number);
   if (const std::optional<Shared> shared = constant.as_shared())
@@ -152,17 +217,18 @@ void BoundArguments::take_constant(std::size_t parameter, const Constant& consta
 }
 
 void BoundArguments::take_number(std::size_t parameter, const Number& number) {
-  const Parameter& declared = kernel_.parameters[parameter];
+  const Parameter& declared = this->declared(parameter);
   if (declared.annotation && declared.annotation->shape)
     contradict(parameter, describe(Value::number(number)));
   if (declared.annotation && declared.annotation->dtype.lanes > 1) {
     return take_vector(parameter, std::vector(declared.annotation->dtype.lanes, number));
   }
   plan_.values[parameter].number = convert_scalar(kernel_, declared, number);
+  plan_.values[parameter].is_const = declared.is_const;
 }
 
 void BoundArguments::take_vector(std::size_t parameter, std::vector<Number> lanes) {
-  const Parameter& declared = kernel_.parameters[parameter];
+  const Parameter& declared = this->declared(parameter);
   const std::size_t count = lanes.size();
   const bool is_vector = (count >= 2 && count <= 4) || count == 8 || count == 16;
   const auto& type = declared.annotation;
@@ -173,23 +239,27 @@ void BoundArguments::take_vector(std::size_t parameter, std::vector<Number> lane
   for (Number& lane : lanes)
     lane = type ? convert_scalar(kernel_, declared, lane) : ir::convert_number(lane, first);
   plan_.values[parameter].vector = VectorValue{std::move(lanes)};
+  plan_.values[parameter].is_const = declared.is_const;
 }
 
 void BoundArguments::take_array(std::size_t parameter, const ArrayLayout& layout) {
-  const Parameter& declared = kernel_.parameters[parameter];
-  const auto name = [&] { return TypeSpec{layout.dtype, false, layout.shape}.name(); };
-  if (declared.is_const) {
-    kernel_.refuse(
-        "TypeError",
-        fmt::format("argument '{}' is const, so it cannot be an array", declared.syntax->name), {},
-        &declared);
+  const Parameter& declared = this->declared(parameter);
+  const auto type_name = [&] { return TypeSpec{layout.dtype, false, layout.shape}.name(); };
+  if (declared.is_const && parameter < kernel_.parameters.size()) {
+    kernel_.refuse("TypeError",
+                   fmt::format("argument '{}' is const, so it cannot be an array", name(parameter)),
+                   {}, &declared);
   }
   plan_.values[parameter].element = declared.annotation ? declared.annotation->dtype : layout.dtype;
   if (!declared.annotation) return;
   const TypeSpec& wanted = *declared.annotation;
-  if (!wanted.shape) contradict(parameter, name());
+  if (!wanted.shape) contradict(parameter, type_name());
   const bool has_lane_axis = wanted.dtype.lanes > 1 && layout.dtype.lanes == 1;
   const std::size_t rank = wanted.shape->size();
+  if (layout.dtype.record != wanted.dtype.record) {
+    contradict(parameter, type_name(),
+               "records must agree in the names, types and offsets of their fields, and in size");
+  }
   bool fits = layout.dtype.scalar == wanted.dtype.scalar &&
               layout.shape.size() == rank + (has_lane_axis ? 1 : 0) &&
               (has_lane_axis ? layout.shape.back() : layout.dtype.lanes) == wanted.dtype.lanes;
@@ -197,7 +267,7 @@ void BoundArguments::take_array(std::size_t parameter, const ArrayLayout& layout
     fits = (*wanted.shape)[axis] == ir::kDynamic || (*wanted.shape)[axis] == layout.shape[axis];
   }
   if (fits) return;
-  contradict(parameter, name(),
+  contradict(parameter, type_name(),
              layout.dtype.scalar != wanted.dtype.scalar
                  ? fmt::format("convert it to {} first", name_of(wanted.dtype.scalar))
              : has_lane_axis ? fmt::format("an array of {} has a last axis of {}",
@@ -206,18 +276,38 @@ void BoundArguments::take_array(std::size_t parameter, const ArrayLayout& layout
 }
 
 void BoundArguments::take_shared(std::size_t parameter, const Shared& shared) {
-  const Parameter& declared = kernel_.parameters[parameter];
+  const Parameter& declared = this->declared(parameter);
   if (declared.annotation &&
       *declared.annotation != TypeSpec{shared.dtype, false, Shape{ir::kDynamic}}) {
     contradict(parameter, fmt::format("shared({})", shared.dtype.name()));
   }
   if (shared.size.value_or(0) < 0) {
-    kernel_.refuse("ValueError",
-                   fmt::format("argument '{}' has a negative size", declared.syntax->name), {},
-                   &declared);
+    kernel_.refuse("ValueError", fmt::format("argument '{}' has a negative size", name(parameter)),
+                   {}, &declared);
   }
   plan_.values[parameter].element = shared.dtype;
   plan_.values[parameter].shared_size = shared.size.value_or(ir::kDynamic);
+}
+
+void BoundArguments::take_group(std::size_t parameter) {
+  if (!declared(parameter).annotation) return;
+  // Only a vector type fits a group, and its lanes are converted from the numbers as given.
+  take_constant(parameter, Constant(compose(parameter, [&](std::size_t item) {
+                  const auto* number = given<Number>(item);
+                  return number != nullptr ? Value::number(*number) : lookup(item);
+                })));
+}
+
+Value BoundArguments::compose(std::size_t parameter,
+                              ir::Callback<Value(std::size_t)> value_of_item) const {
+  const Group& group = *given<Group>(parameter);
+  std::vector<Item> members;
+  members.reserve(group.size);
+  for (std::size_t k = 0; k < group.size; ++k) {
+    const std::size_t item = first_item_[parameter] + k;
+    members.push_back({arguments_[*plan_.values[item].argument].keyword, value_of_item(item)});
+  }
+  return make_group(group.kind, std::move(members), declared(parameter).syntax->span);
 }
 
 ArrayView BoundArguments::array(std::size_t parameter) const {
@@ -235,6 +325,8 @@ Value BoundArguments::lookup(std::size_t parameter) {
   if (value.vector)
     return Constant::vector(value.vector->lanes[0].scalar, value.vector->lanes).value();
   if (value.constant) return value.constant->value();
+  if (given<Group>(parameter) != nullptr)
+    return compose(parameter, [&](std::size_t item) { return lookup(item); });
   if (value.shared_size) {
     const Kind kind = *value.shared_size == ir::kDynamic ? Kind::Shared : Kind::Outline;
     return Value::of(kind, TypeSpec{*value.element, false, Shape{*value.shared_size}});
@@ -246,7 +338,7 @@ Value BoundArguments::lookup(std::size_t parameter) {
 
 Value BoundArguments::signature_of(std::size_t parameter) const {
   const Plan::Parameter& value = plan_.values[parameter];
-  const Parameter& declared = kernel_.parameters[parameter];
+  const Parameter& declared = this->declared(parameter);
   if (value.constant) return value.constant->value();
   if (value.number) {
     if (declared.is_const) return Value::number(*value.number);
@@ -258,6 +350,8 @@ Value BoundArguments::signature_of(std::size_t parameter) const {
     return placeholder(ir::number_type(lanes[0].scalar, static_cast<int>(lanes.size())), false,
                        parameter);
   }
+  if (given<Group>(parameter) != nullptr)
+    return compose(parameter, [&](std::size_t item) { return signature_of(item); });
   if (value.shared_size) {
     return placeholder(ir::array_type(*value.element, ir::Space::Local, {ir::kDynamic}), false,
                        parameter);
@@ -270,8 +364,8 @@ Value BoundArguments::signature_of(std::size_t parameter) const {
 
 std::vector<Value> BoundArguments::signature() const {
   std::vector<Value> values;
-  values.reserve(plan_.values.size());
-  for (std::size_t i = 0; i < plan_.values.size(); ++i) values.push_back(signature_of(i));
+  values.reserve(kernel_.parameters.size());
+  for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) values.push_back(signature_of(i));
   return values;
 }
 
@@ -282,7 +376,7 @@ bool BoundArguments::matches(std::span<const Value> signature) const {
     const Value& known = signature[i];
     bool is_same = false;
     if (value.element) {
-      const ir::Type* type = known.is(Kind::Array) ? known.expr->type : nullptr;
+      const ir::Type* type = known.is(Kind::Array) && known.expr ? known.expr->type : nullptr;
       is_same = type != nullptr && type->dtype == *value.element &&
                 (type->space == ir::Space::Local) == value.shared_size.has_value() &&
                 (value.shared_size || type->rank() == array(i).rank);
@@ -305,7 +399,7 @@ Number BoundArguments::value_of(const ir::Expr& leaf) const {
     if (view.layout == nullptr) return Number::python_int(*plan_.values[parameter].shared_size);
     if (leaf.op == ir::Op::Extent) return Number::python_int(view.layout->shape[leaf.index]);
     if (leaf.op == ir::Op::Stride) return Number::python_int(view.stride(leaf.index));
-    return Number::python_int(view.layout->offset / size_of(view.element.scalar));
+    return Number::python_int(view.layout->offset / view.element.unit());
   }
   const Geometry& geometry = plan_.geometry;
   const auto at = [&](const Shape& sizes, std::int64_t otherwise) {

@@ -18,7 +18,7 @@ struct ArrayView {
   [[nodiscard]] std::span<const std::int64_t> shape() const {
     return std::span(layout->shape).first(rank);
   }
-  /// In scalars. Axis `rank` steps between a vector's lanes.
+  /// In DType::unit. Axis `rank` steps between a vector's lanes.
   [[nodiscard]] std::int64_t stride(int axis) const;
 };
 
@@ -41,6 +41,22 @@ class BoundArguments final : public ir::LaunchValues {
   [[nodiscard]] std::vector<frontend::Value> signature() const;
   [[nodiscard]] bool matches(std::span<const frontend::Value> signature) const;
 
+  /// Makes compile-time values of the integers in groups or, if they are already, of the other
+  /// numbers there. False if none was left.
+  bool fix_numbers();
+
+  // A `parameter` here is an index into Plan::values, so it may also stand for a group's item.
+
+  /// "x", "scene.spheres[2]"
+  [[nodiscard]] std::string name(std::size_t parameter) const;
+  /// Of an item: like the parameter that it is part of, with no annotation.
+  [[nodiscard]] const Parameter& declared(std::size_t parameter) const;
+  /// Null unless the call gives a T for it.
+  template <class T>
+  [[nodiscard]] const T* given(std::size_t parameter) const {
+    const auto& argument = plan_.values[parameter].argument;
+    return argument ? std::get_if<T>(&arguments_[*argument].value) : nullptr;
+  }
   /// Its layout is null unless the parameter is a global array.
   [[nodiscard]] ArrayView array(std::size_t parameter) const;
   [[nodiscard]] Number value_of(const ir::Expr& leaf) const override;
@@ -49,12 +65,17 @@ class BoundArguments final : public ir::LaunchValues {
   std::array<std::int64_t, 3> chunk{1, 1, 1};
 
  private:
+  void find_items(std::size_t own);
   void resolve(std::size_t parameter);
   void take_constant(std::size_t parameter, const Constant& constant);
   void take_number(std::size_t parameter, const Number& number);
   void take_vector(std::size_t parameter, std::vector<Number> lanes);
   void take_array(std::size_t parameter, const ArrayLayout& layout);
   void take_shared(std::size_t parameter, const Shared& shared);
+  void take_group(std::size_t parameter);
+  /// A group as the front end takes it, of what `value_of_item` gives.
+  [[nodiscard]] frontend::Value compose(
+      std::size_t parameter, ir::Callback<frontend::Value(std::size_t)> value_of_item) const;
   [[noreturn]] void contradict(std::size_t parameter, std::string_view given,
                                std::string hint = {}) const;
   [[nodiscard]] frontend::Value signature_of(std::size_t parameter) const;
@@ -62,6 +83,8 @@ class BoundArguments final : public ir::LaunchValues {
   KernelDefinition::State& kernel_;
   std::span<const CallArgument> arguments_;
   Plan& plan_;
+  std::vector<Parameter> items_;         ///< What `declared` gives for each item.
+  std::vector<std::size_t> first_item_;  ///< For each of Plan::values. Empty if there is no item.
 };
 
 }  // namespace clyth::driver

@@ -109,6 +109,15 @@ Constant Constant::array_type(DType element, const Shape& shape) {
   return Constant(Value::of(Kind::Type, frontend::TypeSpec{element, false, shape}));
 }
 
+Constant Constant::dtype(DType element) {
+  return Constant(Value::of(Kind::Type, frontend::TypeSpec{.dtype = element, .is_dtype = true}));
+}
+
+Constant Constant::shared(const Shared& memory) {
+  const Shape size{memory.size.value_or(ir::kDynamic)};
+  return Constant(Value::of(Kind::Shared, frontend::TypeSpec{memory.dtype, false, size}));
+}
+
 Constant Constant::vector(Scalar scalar, const std::vector<Number>& lanes) {
   std::vector<ir::ExprPtr> parts;
   parts.reserve(lanes.size());
@@ -163,6 +172,10 @@ std::optional<Number> Constant::as_number() const {
   return value_->constant_number();
 }
 
+std::optional<std::string> Constant::as_string() const {
+  return value_->is(Kind::String) ? std::optional(value_->text()) : std::nullopt;
+}
+
 std::optional<Shared> Constant::as_shared() const {
   if (!value_->is(Kind::Shared)) return std::nullopt;
   const std::int64_t size = value_->type().shape->front();
@@ -171,7 +184,7 @@ std::optional<Shared> Constant::as_shared() const {
 
 std::optional<Zeros> Constant::as_zeros() const {
   if (!value_->is(Kind::Outline)) return std::nullopt;
-  return Zeros{value_->type().dtype, *value_->type().shape};
+  return Zeros{value_->type().dtype, *value_->type().shape, &value_->type()};
 }
 
 std::string Constant::str() const { return frontend::represent(*value_); }

@@ -23,6 +23,19 @@ std::string_view access_of(Access access) {
   return access.reads ? "read" : "none";
 }
 
+void add_dtype(Json& json, DType dtype) {
+  json["dtype"] = dtype.record != nullptr ? "record" : name_of(dtype.scalar);
+  json["lanes"] = dtype.lanes;
+  if (dtype.record == nullptr) return;
+  json["itemsize"] = dtype.size();
+  json["fields"] = Json::array();
+  for (const Field& field : dtype.record->fields) {
+    Json entry{{"name", field.name}, {"offset", field.offset}, {"shape", field.shape}};
+    add_dtype(entry, field.dtype);
+    json["fields"].push_back(std::move(entry));
+  }
+}
+
 Json to_json(const ParameterEntry& parameter) {
   constexpr std::array kKinds{"scalar", "array", "local", "extent", "faults"};
   Json json{{"kind", kKinds[static_cast<int>(parameter.kind)]},
@@ -38,8 +51,7 @@ Json to_json(const ParameterEntry& parameter) {
     return json;
   }
   json["name"] = parameter.name;
-  json["dtype"] = name_of(parameter.dtype.scalar);
-  json["lanes"] = parameter.dtype.lanes;
+  add_dtype(json, parameter.dtype);
   if (parameter.kind == Kind::Scalar) return json;
   json["shape"] = Json::array();
   for (const std::int64_t extent : parameter.shape)

@@ -1,5 +1,7 @@
 #include "driver/pipeline.hpp"
 
+#include <algorithm>
+
 #include "ir/verify.hpp"
 
 namespace clyth::driver {
@@ -45,10 +47,11 @@ Checked check(const KernelDefinition::State& kernel, std::span<const frontend::V
   if (!kernel.is_task) {
     for (const Diagnostic& warning : result.work_items.warnings) result.warnings.push_back(warning);
   }
-  result.uses.resize(signature.size());
   const auto uses = ir::array_uses(program);
   for (const ir::VarId id : program.kernel().parameters) {
-    result.uses[program.kernel().variables[id].host->index] = uses[0][id];
+    const auto argument = static_cast<std::size_t>(program.kernel().variables[id].host->index);
+    result.uses.resize(std::max(result.uses.size(), argument + 1));
+    result.uses[argument] = uses[0][id];
   }
   result.program = std::move(program);
   return result;

@@ -43,6 +43,8 @@ struct Specialization {
   Checked checked;
   std::vector<Compiled> variants;
   bool has_warned = false;
+  /// It does not compile, so some numbers in groups are to be compile-time values.
+  bool needs_constants = false;
 };
 
 namespace {
@@ -55,24 +57,35 @@ constexpr std::ptrdiff_t kMostVariantsOfAKind = 8;
 constexpr std::uintptr_t kVectorAlignment = 128;
 constexpr std::size_t kMostSpecializations = 1024;
 
-Specialization& specialization_for(State& kernel, const BoundArguments& arguments) {
+/// A number in a group is a run-time value, unless the kernel needs it sooner, as for a shape.
+Specialization& specialization_for(State& kernel, BoundArguments& arguments) {
   auto& known = kernel.specializations;
   const auto found =
       std::ranges::find_if(known, [&](const auto& s) { return arguments.matches(s->signature); });
   if (found != known.end()) {
     std::rotate(known.begin(), found, found + 1);
-    return *known.front();
+    if (!known.front()->needs_constants) return *known.front();
+    arguments.fix_numbers();
+    return specialization_for(kernel, arguments);
   }
   auto made = std::make_shared<Specialization>(Specialization{arguments.signature()});
-  made->checked = check(kernel, made->signature, kernel.checked);
+  Specialization* chosen = made.get();
+  try {
+    made->checked = check(kernel, made->signature, kernel.checked);
+  } catch (const CompileError&) {
+    if (!arguments.fix_numbers()) throw;
+    made->needs_constants = true;
+    chosen = &specialization_for(kernel, arguments);
+  }
   if (known.size() >= kMostSpecializations) known.pop_back();
-  return **known.insert(known.begin(), std::move(made));
+  known.insert(known.begin(), std::move(made));
+  return *chosen;
 }
 
-/// The scalars of its buffer that an array can touch, from the first to one past the last.
+/// The units of its buffer that an array can touch, from the first to one past the last.
 ir::Interval reach_of(const ArrayView& view) {
   const ArrayLayout& layout = *view.layout;
-  const ir::Int128 origin = layout.offset / size_of(view.element.scalar);
+  const ir::Int128 origin = layout.offset / view.element.unit();
   ir::Interval reach{origin, origin + layout.dtype.lanes};
   for (int axis = 0; axis < std::ssize(layout.shape); ++axis) {
     if (layout.shape[axis] == 0) return {origin, origin};
@@ -95,7 +108,7 @@ codegen::Layout layout_of(const ArrayView& view) {
 bool overlap(const ArrayView& a, const ArrayView& b) {
   if (a.layout->allocation != b.layout->allocation) return false;
   const auto bytes = [](const ArrayView& view) {
-    const ir::Int128 size = size_of(view.element.scalar);
+    const ir::Int128 size = view.element.unit();
     const auto origin = static_cast<ir::Int128>(view.layout->origin);
     return reach_of(view) * ir::Interval{size, size} + ir::Interval{origin, origin};
   };
@@ -130,9 +143,9 @@ LaunchKind classify(const Checked& checked, const BoundArguments& arguments, con
   return kind;
 }
 
-std::vector<std::string> describe(const State& kernel, const Compiled& compiled) {
+std::vector<std::string> describe(const BoundArguments& arguments, const Compiled& compiled) {
   std::vector<std::string> lines =
-      compiled.conditions.describe([&](int i) { return kernel.names[i]; });
+      compiled.conditions.describe([&](int i) { return arguments.name(i); });
   const LaunchKind& kind = compiled.kind;
   if (kind.layout == codegen::Layout::Dense) lines.emplace_back("arrays are contiguous");
   if (kind.layout == codegen::Layout::Rows)
@@ -169,7 +182,7 @@ Compiled compile(const State& kernel, const Checked& checked, const LaunchKind& 
   Variant variant{.kernel_name = codegen::legal_name(kernel.name),
                   .build_options = build_options(kernel.fp, kind.exact_divide_sqrt),
                   .sites = describe_sites(legal),
-                  .conditions = describe(kernel, compiled),
+                  .conditions = describe(arguments, compiled),
                   .general = kind.general};
   codegen::SourceFileWriter writer({variant.kernel_name});
   writer.add(legal.program,
@@ -249,8 +262,8 @@ void note_access(const State& kernel, const Checked& checked, const BoundArgumen
     if (checked.uses[i].written && !view.layout->writable) {
       kernel.refuse("ValueError",
                     fmt::format("argument '{}' is read-only, and {}() writes to it",
-                                kernel.names[i], kernel.name),
-                    {}, &kernel.parameters[i]);
+                                arguments.name(i), kernel.name),
+                    {}, &arguments.declared(i));
     }
   }
 }

@@ -5,6 +5,7 @@
 
 #include "codegen/print.hpp"
 #include "driver/arguments.hpp"
+#include "driver/groups.hpp"
 #include "driver/manifest.hpp"
 #include "driver/pipeline.hpp"
 #include "frontend/check/check.hpp"
@@ -30,10 +31,20 @@ bool names_array(const Value& value) {
          (value.is_sequence() && std::ranges::any_of(value.items(), names_array));
 }
 
+/// Of a Type, a Shared or an Outline. The extents of the last two are left to the launch.
+TypeSpec type_of(const Value& value) {
+  if (value.is(Kind::Type)) return value.type();
+  return {value.type().dtype, false, Shape(value.type().shape->size(), ir::kDynamic)};
+}
+
+ir::Space space_of(const Value& value) {
+  return value.is(Kind::Shared) ? ir::Space::Local : ir::Space::Global;
+}
+
 class Signature {
  public:
   Signature(State& kernel, const TranslationUnit& unit)
-      : kernel_(kernel), values_(kernel.parameters.size()) {
+      : kernel_(kernel), names_(kernel.names), values_(kernel.parameters.size()) {
     given_.resize(values_.size());
     for (const auto& [name, constant] : unit.arguments) {
       const auto found = std::ranges::find(kernel.names, name);
@@ -49,8 +60,8 @@ class Signature {
     std::vector<Value> all;
     std::vector<std::string> missing;
     std::string options;
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-      if (const std::optional<Value>& value = resolve(i)) {
+    for (std::size_t i = 0; i < given_.size(); ++i) {
+      if (const std::optional<Value> value = resolve(i)) {
         all.push_back(*value);
         continue;
       }
@@ -72,7 +83,7 @@ class Signature {
   std::optional<Value> evaluate(BoundValue& bound) {
     try {
       return bound.evaluate([&](std::size_t i) {
-        const std::optional<Value>& value = resolve(i);
+        const std::optional<Value> value = resolve(i);
         if (!value || !is_static(*value)) throw NeedsLaunch{};
         return *value;
       });
@@ -81,8 +92,12 @@ class Signature {
     }
   }
 
+  /// Of an Op::Argument, which is a parameter or an item of one.
+  [[nodiscard]] const std::string& name(int argument) const { return names_[argument]; }
+  [[nodiscard]] const Value& value(int argument) const { return *values_[argument]; }
+
  private:
-  const std::optional<Value>& resolve(std::size_t i) {
+  std::optional<Value> resolve(std::size_t i) {
     Parameter& parameter = kernel_.parameters[i];
     if (values_[i]) return values_[i];
     std::optional<Value> value = given_[i];
@@ -93,11 +108,37 @@ class Signature {
     // A type stands for a run-time value, unless it is the value itself: `dtype=float32`.
     const bool is_declared = value && value->is(Kind::Type) && !parameter.is_const;
     if (!value) value = parameter.bound ? evaluate(*parameter.bound) : parameter.fallback;
-    if (value) {
-      values_[i] = is_declared ? run_time_parameter(i, value->type(), ir::Space::Global)
-                               : interpret(i, *value);
+    if (!value) return std::nullopt;
+    const bool may_hold_types = given_[i] && !parameter.is_const && !parameter.annotation;
+    Value result = is_declared ? run_time_parameter(i, value->type(), ir::Space::Global)
+                   : may_hold_types && unpack(Constant(*value))
+                       ? declare_items(Constant(*value), kernel_.names[i], parameter.syntax->span)
+                       : interpret(i, *value);
+    return values_[i] = std::move(result);
+  }
+
+  /// Each type in a group becomes a run-time parameter of its own.
+  Value declare_items(const Constant& constant, const std::string& name, ir::Span span) {
+    if (const std::optional<Unpacked> group = unpack(constant)) {
+      std::vector<Item> items;
+      for (const auto& [keyword, item] : group->items) {
+        items.push_back(
+            {keyword, declare_items(item, name_of_item(name, items.size(), keyword), span)});
+      }
+      return make_group(group->kind, std::move(items), span);
     }
-    return values_[i];
+    const Value& value = constant.value();
+    frontend::refuse_missing_type({value, span});
+    if (!value.is(Kind::Type) && !names_array(value)) return value;
+    names_.push_back(name);
+    values_.emplace_back(placeholder_for(type_of(value), space_of(value), values_.size()));
+    return *values_.back();
+  }
+
+  [[nodiscard]] Value placeholder_for(TypeSpec type, ir::Space space, std::size_t i) const {
+    if (type.shape) return placeholder(ir::array_type(type.dtype, space, *type.shape), false, i);
+    if (type.weak && is_float(type.dtype.scalar)) type.dtype.scalar = kernel_.settings.real;
+    return placeholder(ir::number_type(type.dtype), type.weak, i);
   }
 
   [[noreturn]] void contradict(const Parameter& parameter, const std::string& given) const {
@@ -127,24 +168,16 @@ class Signature {
         if ((*type.shape)[axis] == ir::kDynamic) (*type.shape)[axis] = (*wanted->shape)[axis];
       }
     }
-    if (type.shape) return placeholder(ir::array_type(type.dtype, space, *type.shape), false, i);
-    if (type.weak && is_float(type.dtype.scalar)) type.dtype.scalar = kernel_.settings.real;
-    return placeholder(ir::number_type(type.dtype), type.weak, i);
+    return placeholder_for(std::move(type), space, i);
   }
 
   [[nodiscard]] Value interpret(std::size_t i, const Value& value) const {
     const Parameter& parameter = kernel_.parameters[i];
     if (value.is(Kind::Shared) || value.is(Kind::Outline)) {
-      TypeSpec type{value.type().dtype, false, Shape(value.type().shape->size(), ir::kDynamic)};
-      return run_time_parameter(i, std::move(type),
-                                value.is(Kind::Shared) ? ir::Space::Local : ir::Space::Global);
+      return run_time_parameter(i, type_of(value), space_of(value));
     }
     frontend::refuse_missing_type({value, parameter.syntax->span});
     if (names_array(value)) {
-      if (value.is_sequence()) {
-        frontend::not_yet(parameter.syntax->span, "tuples of arrays as a kernel's arguments",
-                          "give each array its own parameter");
-      }
       fail(parameter.syntax->span, "an array cannot be a compile-time value",
            "leave it out of @clyth.const, and give its type as an annotation");
     }
@@ -161,6 +194,8 @@ class Signature {
 
   State& kernel_;
   std::vector<std::optional<Value>> given_;
+  /// Of the parameters, and then of their items.
+  std::vector<std::string> names_;
   std::vector<std::optional<Value>> values_;
 };
 
@@ -181,7 +216,7 @@ bool is_extent(const ir::Variable& parameter) {
   return parameter.host && parameter.host->op != ir::Op::Argument;
 }
 
-void remove_extents(ir::Function& kernel, const State& state) {
+void remove_extents(ir::Function& kernel, const Signature& signature) {
   ir::walk(kernel.body, [&](const ir::Stmt& stmt) {
     ir::for_each_expr(stmt, [&](const ir::ExprPtr& root) {
       ir::walk_exprs(*root, [&](const ir::Expr& expr) {
@@ -189,7 +224,7 @@ void remove_extents(ir::Function& kernel, const State& state) {
         const ir::Expr& extent = *kernel.variables[expr.index].host;
         fail(stmt.span.file != nullptr ? stmt.span : kernel.span,
              fmt::format("this needs the extent {}.shape[{}], which --no-extents leaves out",
-                         state.names[extent[0]->index], extent.index),
+                         signature.name(extent[0]->index), extent.index),
              "pass the size as a parameter, or fix it in the array's type: float32[:, 3]");
       });
     });
@@ -197,24 +232,24 @@ void remove_extents(ir::Function& kernel, const State& state) {
   std::erase_if(kernel.parameters, [&](ir::VarId id) { return is_extent(kernel.variables[id]); });
 }
 
-std::vector<ParameterEntry> list_parameters(const State& kernel, std::span<const Value> signature,
-                                            const Checked& checked,
+std::vector<ParameterEntry> list_parameters(const Signature& signature, const Checked& checked,
                                             const TranslationOptions& options) {
   using enum ParameterEntry::Kind;
   std::vector<ParameterEntry> entries;
   std::vector<ParameterEntry> extents;
-  for (std::size_t i = 0; i < signature.size(); ++i) {
-    if (is_static(signature[i])) continue;
-    const ir::Type& type = *signature[i].expr->type;
+  const ir::Function& kernel = checked.program.kernel();
+  for (const ir::VarId id : kernel.parameters) {
+    const int i = kernel.variables[id].host->index;
+    const ir::Type& type = *signature.value(i).expr->type;
     const auto kind = !type.is_array() ? Scalar : type.space == ir::Space::Local ? Local : Array;
     entries.push_back({.kind = kind,
-                       .name = kernel.names[i],
-                       .type = type.is_array() ? type.name() : describe(signature[i]),
+                       .name = signature.name(i),
+                       .type = type.is_array() ? type.name() : describe(signature.value(i)),
                        .dtype = type.dtype,
                        .shape = type.shape,
                        .access = {checked.uses[i].read, checked.uses[i].written}});
     for (int axis = 0; options.extents && axis < type.rank(); ++axis) {
-      extents.push_back({.kind = Extent, .name = kernel.names[i], .axis = axis});
+      extents.push_back({.kind = Extent, .name = signature.name(i), .axis = axis});
     }
   }
   entries.insert(entries.end(), extents.begin(), extents.end());
@@ -223,13 +258,14 @@ std::vector<ParameterEntry> list_parameters(const State& kernel, std::span<const
 }
 
 /// The global size that the launch rules give, as Python, or "" if they give none.
-std::string inferred_size(const State& kernel, const ir::WorkItemUse& use) {
+std::string inferred_size(const State& kernel, const Signature& signature,
+                          const ir::WorkItemUse& use) {
   if (kernel.is_task || use.dimensions == 0) return "1";
   std::string text;
   for (int d = 0; d < use.dimensions; ++d) {
     if (!use.extents[d]) return {};
     text +=
-        (d == 0 ? "" : ", ") + ir::dump(*use.extents[d], [&](int i) { return kernel.names[i]; });
+        (d == 0 ? "" : ", ") + ir::dump(*use.extents[d], [&](int i) { return signature.name(i); });
   }
   return use.dimensions == 1 ? text : "(" + text + ")";
 }
@@ -245,7 +281,7 @@ void check_sizes(const Value& value, std::string_view name, ir::Span span) {
 void describe_launch(State& kernel, Signature& signature, const Checked& checked,
                      KernelEntry& entry) {
   for (std::size_t which = 0; which < kernel.sizes.size(); ++which) {
-    std::string text = which == 0 ? inferred_size(kernel, checked.work_items) : "";
+    std::string text = which == 0 ? inferred_size(kernel, signature, checked.work_items) : "";
     if (std::optional<BoundValue>& bound = kernel.sizes[which]) {
       const std::optional<Value> value = signature.evaluate(*bound);
       if (!value) {
@@ -281,7 +317,7 @@ KernelEntry translate_kernel(const TranslationUnit& unit, const std::string& nam
   if (options.ir) translation.ir += ir::dump(optimized);
   Legal legal = legalize(std::move(optimized), recipe);
   ir::Function& function = legal.program.kernel();
-  if (!options.extents) remove_extents(function, kernel);
+  if (!options.extents) remove_extents(function, signature);
 
   constexpr std::array kModes{"default", "exact", "fast"};
   KernelEntry entry{
@@ -296,7 +332,7 @@ KernelEntry translate_kernel(const TranslationUnit& unit, const std::string& nam
       .build_options = build_options(kernel.fp, legal.requirements.float_division.has_value()),
       .extensions = codegen::extensions_of(legal.requirements),
       .local_bytes = legal.requirements.local_bytes,
-      .parameters = list_parameters(kernel, values, checked, options),
+      .parameters = list_parameters(signature, checked, options),
       .sites = describe_sites(legal)};
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (is_static(values[i])) entry.constants.emplace_back(kernel.names[i], represent(values[i]));

@@ -123,9 +123,9 @@ Array::Array(Buffer buffer, DType dtype, Shape shape, Shape strides, std::int64_
     return;
   }
 
-  const int unit = size_of(dtype.scalar);
+  const int unit = dtype.unit();
   const auto misaligned = [&](std::int64_t bytes) { return bytes % unit != 0; };
-  if (misaligned(offset) || misaligned(static_cast<std::int64_t>(layout_.origin)) ||
+  if (misaligned(offset) || layout_.origin % dtype.alignment() != 0 ||
       std::ranges::any_of(layout_.strides, misaligned)) {
     refuse(
         "ValueError",
@@ -149,8 +149,8 @@ Array Array::empty(const Queue& queue, DType dtype, Shape shape) {
 
 Array Array::zeros(const Queue& queue, DType dtype, Shape shape) {
   Array array = empty(queue, dtype, std::move(shape));
-  constexpr std::array<std::byte, 8> kZeros{};
-  array.buffer().fill(std::span(kZeros).first(size_of(dtype.scalar)), 0, array.size_bytes());
+  constexpr std::array<std::byte, 16> kZeros{};
+  array.buffer().fill(std::span(kZeros).first(dtype.alignment()), 0, array.size_bytes());
   return array;
 }
 
@@ -250,7 +250,7 @@ std::size_t Array::first_in_mapping() const {
 }
 
 void Array::require_scalar(DType host) const {
-  if (host.scalar == dtype().scalar) return;
+  if (host.scalar == dtype().scalar && host.record == dtype().record) return;
   refuse("TypeError",
          fmt::format("the array holds {}, but the host's type is {}", dtype().name(), host.name()));
 }

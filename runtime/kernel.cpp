@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "runtime/calls.hpp"
 #include "runtime/errors.hpp"
@@ -16,6 +17,10 @@ namespace clyth {
 namespace {
 
 using Arguments = std::span<const Argument>;
+
+bool is_flat(Arguments arguments) {
+  return std::ranges::all_of(arguments, [](const Argument& one) { return one.items.empty(); });
+}
 
 Plan make_plan(const KernelDefinition& definition, Arguments arguments, const Geometry& geometry,
                const Target& target) {
@@ -33,9 +38,7 @@ std::vector<Queue> other_queues(const Kernel& kernel, Arguments arguments) {
     const Queue& queue = array->buffer().queue();
     if (queue.context() != kernel.queue().context()) {
       const KernelDefinition& definition = kernel.definition();
-      const std::vector<std::string>& parameters = definition.parameters();
-      std::string name = arguments[i].keyword;
-      if (name.empty()) name = i < parameters.size() ? parameters[i] : std::to_string(i + 1);
+      const std::string name = name_of_argument(describe(arguments), definition.parameters(), i);
       runtime::refuse("ValueError",
                       fmt::format("argument '{}' of {}() is in another OpenCL context than the "
                                   "kernel's queue",
@@ -159,7 +162,16 @@ std::optional<Event> enqueue(const Kernel& kernel, runtime::Program& program, co
 
 }  // namespace
 
+std::vector<Argument> flatten(Arguments arguments) {
+  std::vector<Argument> all(arguments.begin(), arguments.end());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (Argument& item : std::exchange(all[i].items, {})) all.push_back(std::move(item));
+  }
+  return all;
+}
+
 std::vector<CallArgument> describe(Arguments arguments) {
+  if (!is_flat(arguments)) return describe(flatten(arguments));
   std::vector<CallArgument> described;
   described.reserve(arguments.size());
   for (const Argument& argument : arguments) {
@@ -181,6 +193,7 @@ Plan Kernel::plan(Arguments arguments) const {
 }
 
 Launch Kernel::launch(Arguments arguments, std::span<const Event> after) const {
+  if (!is_flat(arguments)) return launch(flatten(arguments), after);
   runtime::require_unforked();
   Launch launch{.plan = plan(arguments)};
   const std::vector<Queue> others = other_queues(*this, arguments);

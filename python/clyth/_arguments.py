@@ -10,6 +10,7 @@ import numpy.typing as npt
 
 from clyth import _foreign, _native
 from clyth._memory import DeviceArray
+from clyth._records import from_ctypes
 from clyth._types import TYPES, Vector
 from clyth._values import describe
 
@@ -20,8 +21,9 @@ class Vectors(NamedTuple):
     array: npt.NDArray[Any]
 
 
-def adapt(value: Any, label: str) -> tuple[Any, ...]:
-    """One of these. `label` names the argument, for errors.
+def adapt(value: Any, label: str, is_item: bool = False) -> tuple[Any, ...]:
+    """One of these. `label` names the argument, for errors. An item of a group that kernels cannot
+    take is a constant, which is an error only if the kernel uses it.
 
     - "host", a plain ndarray, and the number of lanes in an element
     - "foreign", a DeviceArray, and a function to give the launch's event to if it is written
@@ -29,6 +31,15 @@ def adapt(value: Any, label: str) -> tuple[Any, ...]:
     - "vector", and its lanes
     - "constant", for a compile-time value
     """
+    try:
+        return _adapt(value, label)
+    except (TypeError, OverflowError):
+        if is_item:
+            return "constant", None
+        raise
+
+
+def _adapt(value: Any, label: str) -> tuple[Any, ...]:
     if isinstance(value, DeviceArray):  # one that emulation keeps on the host
         return "host", value._on_host(), value._element.lanes
     if isinstance(value, Vectors):
@@ -58,6 +69,11 @@ def adapt(value: Any, label: str) -> tuple[Any, ...]:
         if hasattr(value, "mask"):
             raise TypeError(f"{label} is a masked array\nhint: pass its .data and its .mask")
         return "host", np.asarray(value), 1
+    if isinstance(value, ctypes.Array):
+        try:
+            return "host", from_ctypes(value), 1
+        except (TypeError, NotImplementedError) as error:
+            raise TypeError(f"{label}: {error}") from None
     try:
         return "host", np.asarray(memoryview(value)), 1
     except TypeError:
@@ -74,7 +90,7 @@ def summarize(given: list[tuple[str, Any]]) -> str:
         elif isinstance(value, DeviceArray):
             element, rank = value._element.name, value.ndim
         elif isinstance(value, np.ndarray) or _foreign.is_array(value):
-            element, rank = value.dtype.name, value.ndim
+            element, rank = "record" if value.dtype.names else value.dtype.name, value.ndim
         else:
             return "None" if value is None else type(value).__name__
         return f"{element}[{', '.join(':' * rank) or '()'}]"

@@ -92,6 +92,8 @@ def _plain_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     if len(lanes) < 2 or dtype.fields is None:
         return dtype
     scalar = dtype[0]
+    if scalar.names or scalar.shape or len(lanes) not in (2, 3, 4, 8, 16):
+        return dtype
     expected = [(f"s{k}", scalar, k * scalar.itemsize) for k in range(len(lanes))]
     is_vector = [(name, *dtype.fields[name][:2]) for name in lanes] == expected
     return np.dtype((scalar, len(lanes))) if is_vector else dtype

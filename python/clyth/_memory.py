@@ -1,5 +1,6 @@
 """Arrays in device memory, and local memory as an argument."""
 
+import ctypes
 import gc
 import math
 import operator
@@ -12,6 +13,7 @@ import numpy.typing as npt
 
 from clyth import _native
 from clyth._errors import DeviceMemoryError
+from clyth._records import from_ctypes
 from clyth._types import Type
 from clyth._values import describe, element_of
 
@@ -41,6 +43,21 @@ def _unmasked(values: Any, dtype: Any = None) -> npt.NDArray[Any]:
     return np.asarray(values, dtype)
 
 
+def _records(values: Any, dtype: np.dtype[Any]) -> npt.NDArray[Any]:
+    """NumPy would match the fields of two dtypes by their positions alone."""
+    if isinstance(values, ctypes.Array | ctypes.Structure):
+        values = from_ctypes(values)
+    names = getattr(getattr(values, "dtype", None), "names", None)
+    if names not in (None, dtype.names):
+        raise TypeError(f"the array has the fields {dtype.names}, and these records have {names}")
+    return _unmasked(values, dtype)
+
+
+def _plain(array: npt.NDArray[Any]) -> npt.NDArray[Any]:
+    """A contiguous array's memory as numbers, since the extension module takes no records."""
+    return array.reshape(-1).view(np.uint8) if array.dtype.names else array
+
+
 class DeviceArray(_native.View):
     """A typed, shaped view of device memory, made by `to_device`, `buffer` or `wrap`.
 
@@ -64,7 +81,7 @@ class DeviceArray(_native.View):
         self._strides = _packed_strides(shape, self.itemsize) if strides is None else strides
         self._offset = offset if self.size else 0
         if isinstance(storage, _native.Buffer):
-            self._attach(storage, element.scalar.name, element.lanes, shape, self._strides, offset)
+            self._attach(storage, element, shape, self._strides, offset)
 
     @property
     def shape(self) -> Shape:
@@ -87,6 +104,8 @@ class DeviceArray(_native.View):
     @property
     def ctype(self) -> Any:
         """The type of an element, as ctypes names it. That of a vector is clyth's."""
+        if structure := getattr(self._element, "structure", None):
+            return structure
         return self._element if self._element.lanes > 1 else np.ctypeslib.as_ctypes_type(self.dtype)
 
     @property
@@ -142,14 +161,16 @@ class DeviceArray(_native.View):
         if isinstance(self._storage, np.ndarray):
             return self._on_host().copy()
         result = np.empty(self._shape, self.dtype)
-        self._read(result)
+        self._read(_plain(result))
         return result
 
     def item(self) -> Any:
-        """The only element, as Python's number or as a vector."""
+        """The only element, as Python's number, a vector or NumPy's record."""
         if self.size != 1:
             raise ValueError(f"item() needs an array of one element, and this has {self.size}")
         value = self.get()
+        if self.dtype.names:
+            return value.reshape(())[()]
         return value.item() if self._element.lanes == 1 else self._element(*value.flat)
 
     def set(self, values: npt.ArrayLike) -> None:
@@ -169,13 +190,13 @@ class DeviceArray(_native.View):
         if isinstance(self._storage, np.ndarray):
             self._on_host()[...] = source
         elif given.ndim <= len(lanes):
-            self._fill(np.array(np.broadcast_to(given, lanes), order="C"))
+            self._fill(_plain(np.array(np.broadcast_to(given, lanes), order="C")))
         else:
-            self._write(np.ascontiguousarray(source))
+            self._write(_plain(np.ascontiguousarray(source)))
 
     def fill(self, value: Any) -> None:
-        """Sets every element to one number or vector."""
-        if np.ndim(value) > len(self.dtype.shape):
+        """Sets every element to one number, vector or record."""
+        if np.ndim(self._convert(value) if self.dtype.names else value) > len(self.dtype.shape):
             raise ValueError("fill() takes one value\nhint: set() takes an array")
         self.set(value)
 
@@ -206,6 +227,8 @@ class DeviceArray(_native.View):
 
     def _convert(self, values: Any) -> npt.NDArray[Any]:
         scalar = self._element.scalar
+        if scalar.names:
+            return _records(values, scalar)
         given = _unmasked(values)
         if given.dtype.kind in "fO" and not isinstance(values, np.ndarray | np.generic):
             # Python's integers become floats or objects if no one type holds them all.
@@ -231,7 +254,11 @@ class DeviceArray(_native.View):
     # Views
 
     def __getitem__(self, key: Any) -> "DeviceArray":
-        """A view, by integers, slices, `...` and None. One element is an array of no axes."""
+        """A view, by integers, slices, `...` and None, or by a field's name. One element is an
+        array of no axes.
+        """
+        if isinstance(key, str):
+            return self._field(key)
         parts = key if isinstance(key, tuple) else (key,)
         for part in parts:
             basic = isinstance(part, int | np.integer | slice) or part is None or part is ...
@@ -258,6 +285,17 @@ class DeviceArray(_native.View):
             raise ValueError("only a contiguous array can be reshaped without a copy")
         reshaped = np.empty(self._shape, NOTHING).reshape((*to_shape(shape), *more))
         return DeviceArray(self._storage, self._element, reshaped.shape, None, self._offset)
+
+    def _field(self, name: str) -> "DeviceArray":
+        fields: Any = self.dtype.fields or {}
+        if name not in fields:
+            raise ValueError(f"no field of name {name}")
+        field, offset = fields[name][:2]
+        shape, strides = field.shape, _packed_strides(field.shape, field.base.itemsize)
+        element, start = element_of(field.base), self._offset + offset
+        return DeviceArray(
+            self._storage, element, self._shape + shape, self._strides + strides, start
+        )
 
     def _outline(self) -> npt.NDArray[Any]:
         """A NumPy array with this layout and no memory, to do the arithmetic of indexing."""
@@ -306,7 +344,7 @@ class Shared(_native.Shared):
     __module__ = "clyth"
 
     def __init__(self, element: Type, size: int | None):
-        super().__init__(element.scalar.name, element.lanes, size)
+        super().__init__(element, size)
         self.element, self.size = element, size
 
     def __repr__(self) -> str:
@@ -339,7 +377,17 @@ def _one_type(function: str, dtype: Any, ctype: Any) -> Type:
 def to_device(values: npt.ArrayLike, dtype: Any = None) -> DeviceArray:
     """A copy on the device, in C order. For a vector `dtype`, the last axis holds the lanes."""
     element = None if dtype is None else element_of(dtype)
-    host = _unmasked(values, None if element is None else element.scalar)
+    if element is None and isinstance(values, ctypes.Array):
+        kind: Any = type(values)
+        while issubclass(kind, ctypes.Array):
+            kind = kind._type_
+        element = element_of(kind)
+    scalar = None if element is None else element.scalar
+    host = (
+        _records(values, scalar)
+        if scalar is not None and scalar.names
+        else _unmasked(values, scalar)
+    )
     element = element or element_of(host.dtype)
     shape = host.shape
     if element.lanes > 1:
@@ -354,7 +402,10 @@ def to_device(values: npt.ArrayLike, dtype: Any = None) -> DeviceArray:
 def buffer(shape: ShapeLike, dtype: Any = None, *, ctype: Any = None) -> DeviceArray:
     """A new array of zeros on the device. `ctype` is CLyther's word for `dtype`."""
     array = _allocate(_one_type("buffer", dtype, ctype), to_shape(shape))
-    array.set(False)
+    if array.dtype.names:  # with their padding
+        DeviceArray(array._storage, element_of(np.uint8), (array.nbytes,)).set(False)
+    else:
+        array.set(False)
     return array
 
 

@@ -4,15 +4,17 @@ import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import numpy.typing as npt
 
-from clyth import _arguments, _foreign, _native
+from clyth import _arguments, _foreign, _groups, _native
 from clyth._emulator.memory import Array
 from clyth._memory import DeviceArray
 from clyth._types import TYPES, Type
+from clyth._values import element_of
 
 if TYPE_CHECKING:
     from clyth._kernel import Kernel
@@ -27,13 +29,22 @@ class Local:
 
 
 @dataclass(frozen=True)
+class Group:
+    """A tuple, list or instance among the arguments."""
+
+    given: Any
+    items: tuple[str, ...]  # their names, such as "p.x"
+
+
+@dataclass(frozen=True)
 class Prepared:
     """A call that the compiler has accepted.
 
     The three sizes have the same length, and `global_size` is already rounded up to whole groups.
     If one of its numbers is zero there is nothing to run.
 
-    `values` has every parameter, in order, after defaults, `bind` and annotations:
+    `values` has every parameter after defaults, `bind` and annotations, but in place of a group it
+    has the items, under names such as "p.x". `assemble` puts those together.
 
     - A number is Python's own or NumPy's, as the kernel sees it.
     - An array is an `np.ndarray` of scalars over the caller's memory, to be written in place.
@@ -47,6 +58,20 @@ class Prepared:
     offset: tuple[int, ...]
     values: dict[str, Any]
     elements: dict[str, Type]
+    constants: set[str]  # the numbers and vectors that are compile-time values
+    groups: dict[str, Group]
+    parameters: tuple[str, ...]
+
+    def assemble(self, values: dict[str, Any]) -> dict[str, Any]:
+        """The function's arguments, from something for each of `self.values`."""
+
+        def build(name: str) -> Any:
+            group = self.groups.get(name)
+            return _groups.repack(group.given, map(build, group.items)) if group else values[name]
+
+        return {
+            name: build(name) for name in self.parameters if name in values or name in self.groups
+        }
 
 
 @dataclass
@@ -60,28 +85,51 @@ class HostCall:
 
 def prepare(kernel: "Kernel", args: tuple[Any, ...], kwargs: dict[str, Any]) -> Prepared:
     global_size, local_size, offset, parameters = kernel._plan(args, kwargs)
-    values: dict[str, Any] = {}
+    leaves: dict[str, Any] = {}
     elements: dict[str, Type] = {}
     for name, facts in parameters.items():
         if "number" in facts:
-            values[name] = facts["number"]
+            leaves[name] = facts["number"]
         elif lanes := facts.get("lanes"):
-            values[name] = TYPES[lanes[0].dtype, len(lanes)](*lanes)
+            leaves[name] = TYPES[lanes[0].dtype, len(lanes)](*lanes)
         elif "element" in facts:
-            element = TYPES[np.dtype(facts["element"][0]), facts["element"][1]]
+            element = element_of(facts["element"])
             if "shared_size" in facts:
-                values[name] = Local(element, facts["shared_size"])
+                leaves[name] = Local(element, facts["shared_size"])
             else:
-                _, values[name], _ = _arguments.adapt(facts["given"], name)
+                _, leaves[name], _ = _arguments.adapt(facts["given"], name)
                 elements[name] = element
-        elif "given" in facts:
-            values[name] = facts["given"]
+        elif "given" in facts and "items" not in facts:
+            leaves[name] = facts["given"]
+    call = Prepared(
+        global_size,
+        local_size or None,
+        offset,
+        leaves,
+        elements,
+        {name for name, facts in parameters.items() if facts["is_const"]},
+        _groups_of(parameters, leaves),
+        tuple(inspect.signature(kernel.function, follow_wrapped=False).parameters),
+    )
 
     # As a kernel sees them: with `.ctype`, and with no axis for a vector's lanes.
-    arrays = {name: Array(values[name], element) for name, element in elements.items()}
-    supplied = _Supplied(kernel, values | arrays)
-    values = {name: values[name] if name in values else supplied[name] for name in parameters}
-    return Prepared(global_size, local_size or None, offset, values, elements)
+    arrays = {name: Array(leaves[name], element) for name, element in elements.items()}
+    supplied = _Supplied(kernel, call.assemble(leaves | arrays))
+    leaves |= {name: supplied[name] for name in call.parameters if name not in supplied}
+    return call
+
+
+def _groups_of(parameters: dict[str, dict[str, Any]], leaves: dict[str, Any]) -> dict[str, Group]:
+    """The items of each group follow the call's own arguments, in the order of the groups."""
+    names = {facts["argument"]: name for name, facts in parameters.items() if "argument" in facts}
+    ordered = [names[index] for index in sorted(names)]
+    sizes = {name: parameters[name]["items"] for name in ordered if "items" in parameters[name]}
+    items = iter(ordered[len(ordered) - sum(sizes.values()) :])
+    groups = {
+        name: Group(parameters[name]["given"], tuple(islice(items, size)))
+        for name, size in sizes.items()
+    }
+    return {name: group for name, group in groups.items() if name not in leaves}  # not vectors
 
 
 class _Supplied(dict[str, Any]):
@@ -168,8 +216,11 @@ def on_host(kernel: "Kernel", args: tuple[Any, ...], kwargs: dict[str, Any]) -> 
     if "wait_for" in kwargs and "wait_for" not in inspect.signature(kernel.function).parameters:
         for event in _arguments.events(kwargs.pop("wait_for")):
             event.wait()
-    given = [_foreign.wrap(v) if _foreign.is_array(v) else v for v in (*args, *kwargs.values())]
-    storages = [value._storage for value in given if isinstance(value, DeviceArray)]
+    given = _groups.map_leaves(
+        (*args, *kwargs.values()), lambda v: _foreign.wrap(v) if _foreign.is_array(v) else v
+    )
+    leaves = _groups.leaves(given)
+    storages = [value._storage for value in leaves if isinstance(value, DeviceArray)]
     mirrors = _mirror_all([s for s in storages if isinstance(s, _native.Buffer)])
 
     def bring(value: Any) -> Any:
@@ -181,11 +232,11 @@ def on_host(kernel: "Kernel", args: tuple[Any, ...], kwargs: dict[str, Any]) -> 
         host = value._over(storage, value.offset)
         return _arguments.Vectors(host) if value.dtype.shape else host
 
-    brought = list(map(bring, given))
+    brought = _groups.map_leaves(given, bring)
     yield HostCall(
         tuple(brought[: len(args)]),
         dict(zip(kwargs, brought[len(args) :], strict=True)),
-        None if any(map(_arguments.is_on_host, given)) else _native.Event(),
+        None if any(map(_arguments.is_on_host, leaves)) else _native.Event(),
     )
     for mirror in mirrors.values():
         mirror.write_back()

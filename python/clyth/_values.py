@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from clyth import _native
+from clyth._records import is_structure, record_type
 from clyth._types import TYPES, ArrayType, Type, Vector
 
 PROVIDED_MODULES = ("builtins", "math", "operator", "numpy", "ctypes", "clyth", "clyth.runtime")
@@ -28,6 +29,8 @@ def element_of(spelling: Any) -> Type:
         dtype = None
     if dtype is None:
         raise TypeError(f"expected a type such as float32, not {spelling!r}")
+    if dtype.names is not None:
+        return record_type(dtype, spelling if is_structure(spelling) else None)
     key = dtype.base.newbyteorder("="), math.prod(dtype.shape)
     if key not in TYPES or len(dtype.shape) > 1:
         raise TypeError(f"kernels take bool, int8 to uint64, float32 and float64, not {dtype}")
@@ -57,7 +60,9 @@ def classify(value: Any) -> tuple[str, object]:
 
     - "provided", and the dotted name under which the compiler knows it
     - "module", and its name
-    - "array type", and its scalar's name, its lanes and its shape
+    - "array type", and its element and its shape
+    - "record type", and its Type
+    - "shared", for local memory
     - "vector", and its lanes
     - "expression", and Python text that has its value
     - "kernel", and the function
@@ -70,6 +75,11 @@ def classify(value: Any) -> tuple[str, object]:
         return "provided" if provided else "module", name
     if isinstance(value, _native.Launcher):
         return "kernel", vars(value)["function"]
+    if isinstance(value, Type | np.dtype) and np.dtype(value).names is not None:
+        try:
+            return "record type", element_of(value)
+        except TypeError as error:
+            return "opaque", f"the dtype {value}: {error}"
     if isinstance(value, Type):
         return "provided", f"clyth.{value.name}"
     if isinstance(value, np.dtype):
@@ -77,11 +87,11 @@ def classify(value: Any) -> tuple[str, object]:
         return ("provided", f"clyth.{known.name}") if known else ("opaque", f"the dtype {value}")
     if isinstance(value, ArrayType):
         shape = [-1 if extent is None else extent for extent in value.shape]
-        return "array type", (value.element.scalar.name, value.element.lanes, shape)
+        return "array type", (value.element, shape)
     if isinstance(value, Vector):
         return "vector", list(np.asarray(value))
     if isinstance(value, _native.Shared):
-        return "expression", "shared({element.name}, {size})".format_map(vars(value))
+        return "shared", None
     if type(value) is int:  # one too large for a Number
         return "expression", hex(value)
     if type(value) is range or value is ...:

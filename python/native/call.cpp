@@ -17,10 +17,23 @@ const T* instance_of(nb::handle object) {
                                                                           : nullptr;
 }
 
+/// Objects may share their parts, so a few of them can stand for very many items.
+constexpr std::size_t kMostItems = 1 << 16;
+constexpr std::size_t kDeepestItem = 100;
+
+/// A long sequence of numbers, which the compiler would take as a constant anyway.
+bool is_table(PyObject* sequence) {
+  PyObject** const items = PySequence_Fast_ITEMS(sequence);
+  const auto size = static_cast<std::size_t>(PySequence_Fast_GET_SIZE(sequence));
+  return size > Group::kMostNumbers && std::all_of(items, items + size, [](PyObject* item) {
+           return PyFloat_CheckExact(item) || PyLong_CheckExact(item);
+         });
+}
+
 bool is_plain_constant(nb::handle object) {
   PyObject* const raw = object.ptr();
-  return PyFunction_Check(raw) || PyTuple_CheckExact(raw) || PyUnicode_CheckExact(raw) ||
-         PyType_Check(raw) || PyCFunction_Check(raw) || object.is_none();
+  return PyFunction_Check(raw) || PyUnicode_CheckExact(raw) || PyType_Check(raw) ||
+         PyCFunction_Check(raw) || object.is_none();
 }
 
 Shape to_sizes(std::string_view keyword, nb::handle value) {
@@ -55,6 +68,44 @@ Call::Call(const Signature& signature, const nb::tuple& args, const nb::dict& kw
     const std::string_view keyword(text, size);
     if (!take_option(keyword, value)) add(value, std::string(keyword));
   }
+  add_items();
+}
+
+void Call::add_items() {
+  own_ = arguments.size();
+  for (std::size_t next = 0; next < groups_.size(); ++next) {
+    const Pending group = groups_[next];
+    const bool has_keywords = PyList_CheckExact(group.items.ptr());
+    for (const nb::handle item : group.items) {
+      parents_.push_back(group.index);
+      add(has_keywords ? nb::handle(item[1]) : item, has_keywords ? to_text(item[0]) : "");
+    }
+    if (parents_.size() > kMostItems) {
+      raise(PyExc_ValueError,
+            fmt::format("the arguments of {}() hold more than {} items\nhint: put them in an array",
+                        signature_.name, kMostItems));
+    }
+  }
+}
+
+bool Call::is_inside_itself(std::size_t index) const {
+  std::size_t depth = 0;
+  for (std::size_t outer = index; is_item(outer); ++depth) {
+    outer = parents_[outer - own_];
+    if (objects[outer] == objects[index]) return true;
+  }
+  return depth > kDeepestItem;
+}
+
+void Call::add_group(std::size_t index, Group::Kind kind, nb::object items) {
+  if (is_inside_itself(index)) {
+    static const Constant kEndless =
+        Constant::opaque("a value that contains itself, or is nested this deeply");
+    arguments[index].value = kEndless;
+    return;
+  }
+  arguments[index].value = Group{kind, nb::len(items)};
+  groups_.push_back({index, std::move(items)});
 }
 
 bool Call::take_option(std::string_view keyword, nb::handle value) {
@@ -92,22 +143,32 @@ void Call::add(nb::handle object, std::string keyword) {
     argument.value = *shared;
   } else if (is_plain_constant(object)) {
     constants.push_back(index);
+  } else if (const bool is_list = PyList_CheckExact(object.ptr());
+             is_list || PyTuple_CheckExact(object.ptr())) {
+    if (is_table(object.ptr())) return constants.push_back(index);
+    add_group(index, is_list ? Group::Kind::List : Group::Kind::Tuple, nb::tuple(object));
   } else {
     add_unusual(index, object);
   }
 }
 
 void Call::add_host_array(std::size_t index, nb::handle ndarray, int lanes) {
-  if (host.add(index, ndarray, lanes)) return;
-  raise(PyExc_TypeError,
-        fmt::format("{} is an array of {}, and kernels take bool, int8 to uint64, float32 and "
-                    "float64",
-                    label(index), to_text(ndarray.attr("dtype").attr("__str__")())));
+  std::string problem = "kernels take bool, int8 to uint64, float32, float64 and records of those";
+  try {
+    if (host.add(index, ndarray, lanes)) return;
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_TypeError)) throw;
+    problem = to_text(nb::str(error.value()));
+  }
+  // An object may hold much that the kernel never looks at.
+  if (is_item(index)) return constants.push_back(index);
+  raise(PyExc_TypeError, fmt::format("{} is an array of {}, and {}", label(index),
+                                     to_text(ndarray.attr("dtype").attr("__str__")()), problem));
 }
 
 void Call::add_unusual(std::size_t index, nb::handle object) {
   const nb::object adapted =
-      call_python("clyth._arguments", "adapt", object, from_text(label(index)));
+      call_python("clyth._arguments", "adapt", object, from_text(label(index)), is_item(index));
   const std::string form = to_text(adapted[0]);
   const nb::object value = adapted[1];
   Argument& argument = arguments[index];
@@ -127,9 +188,19 @@ void Call::add_unusual(std::size_t index, nb::handle object) {
   }
 }
 
+std::string Call::path(std::size_t argument) const {
+  const std::string& keyword = arguments[argument].keyword;
+  if (!is_item(argument)) {
+    const bool has_position = keyword.empty() && argument < signature_.positional;
+    return has_position ? signature_.parameters[argument] : keyword;
+  }
+  const std::size_t parent = parents_[argument - own_];
+  const std::size_t first = std::ranges::lower_bound(parents_, parent) - parents_.begin();
+  return name_of_item(path(parent), argument - own_ - first, keyword);
+}
+
 std::string Call::label(std::size_t argument) const {
-  std::string name = arguments[argument].keyword;
-  if (name.empty() && argument < signature_.positional) name = signature_.parameters[argument];
+  const std::string name = path(argument);
   if (name.empty()) return fmt::format("argument {} of {}()", argument + 1, signature_.name);
   return fmt::format("argument '{}' of {}()", name, signature_.name);
 }

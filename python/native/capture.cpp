@@ -275,8 +275,12 @@ void Capture::take_other(Snapshot& snapshot, nb::handle value, Path& path) {
     snapshot.constant = Constant::module(to_text(detail),
                                          environment(hold(PyModule_GetDict(value.ptr())), nullptr));
   } else if (form == "array type") {
-    snapshot.constant = Constant::array_type(
-        {to_scalar(to_text(detail[0])), nb::cast<int>(detail[1])}, to_shape(detail[2]));
+    snapshot.constant = Constant::array_type(to_element(detail[0]), to_shape(detail[1]));
+  } else if (form == "record type") {
+    snapshot.constant = Constant::dtype(to_element(detail));
+  } else if (form == "shared") {
+    const auto& shared = nb::cast<const Shared&>(value);
+    snapshot.constant = Constant::shared(shared);
   } else if (form == "vector") {
     std::vector<Number> lanes;
     for (const nb::handle lane : detail) lanes.push_back(to_number(lane).value());

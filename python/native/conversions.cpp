@@ -71,6 +71,66 @@ std::string_view from_scalar(Scalar scalar) {
   return kScalarNames[static_cast<std::size_t>(scalar)];
 }
 
+DType to_dtype(nb::handle dtype, std::string name) {
+  const nb::object names = dtype.attr("names");
+  if (names.is_none()) {
+    const Shape lanes = to_shape(dtype.attr("shape"));
+    return {to_scalar(to_text(dtype.attr("base").attr("name"))),
+            lanes.empty() ? 1 : static_cast<int>(lanes[0])};
+  }
+  Record record{std::move(name), {}, nb::cast<int>(dtype.attr("itemsize"))};
+  const nb::object fields = dtype.attr("fields");
+  for (const nb::handle key : names) {
+    const nb::object field = fields[key];
+    Field& added =
+        record.fields.emplace_back(Field{.name = to_text(key), .offset = nb::cast<int>(field[1])});
+    nb::object type = field[0];
+    for (; !type.attr("subdtype").is_none(); type = type.attr("base")) {
+      for (const std::int64_t extent : to_shape(type.attr("shape"))) added.shape.push_back(extent);
+    }
+    if (type.attr("names").is_none() &&
+        std::ranges::count(kScalarNames, to_text(type.attr("name"))) == 0) {
+      raise(PyExc_TypeError, "the field '" + added.name + "' is " + to_text(nb::str(type)) +
+                                 ", which kernels do not have");
+    }
+    added.dtype = to_dtype(type);
+  }
+  try {
+    return record_dtype(std::move(record));
+  } catch (const Error& error) {
+    raise(PyExc_TypeError, error.what());
+  }
+}
+
+DType to_element(nb::handle type) {
+  const bool is_named = !nb::getattr(type, "structure", nb::none()).is_none();
+  return to_dtype(type.attr("dtype"), is_named ? to_text(type.attr("name")) : "");
+}
+
+nb::object from_dtype(DType dtype) {
+  const auto make = [](nb::handle description) {
+    return call_python("numpy", "dtype", description);
+  };
+  if (dtype.record == nullptr) {
+    const nb::object scalar = from_text(from_scalar(dtype.scalar));
+    return make(dtype.lanes == 1 ? scalar : nb::make_tuple(scalar, from_shape({dtype.lanes})));
+  }
+  nb::list names;
+  nb::list formats;
+  nb::list offsets;
+  for (const Field& field : dtype.record->fields) {
+    names.append(from_text(field.name));
+    formats.append(nb::make_tuple(from_dtype(field.dtype), from_shape(field.shape)));
+    offsets.append(field.offset);
+  }
+  nb::dict description;
+  description["names"] = names;
+  description["formats"] = formats;
+  description["offsets"] = offsets;
+  description["itemsize"] = dtype.size();
+  return make(description);
+}
+
 std::optional<Number> to_number(nb::handle object) {
   PyObject* const raw = object.ptr();
   if (PyFloat_CheckExact(raw)) return Number::python_float(PyFloat_AS_DOUBLE(raw));

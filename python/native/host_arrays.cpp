@@ -29,28 +29,36 @@ std::span<std::byte> span_of(std::uintptr_t begin, std::uintptr_t end) {
 }  // namespace
 
 std::optional<HostArrays::Memory> HostArrays::inspect(nb::handle ndarray, int lanes) {
+  static PyObject* const kDtype = PyUnicode_InternFromString("dtype");
+  static PyObject* const kNames = PyUnicode_InternFromString("names");
+  const nb::object dtype = nb::getattr(ndarray, kDtype);
+  // Not every record has a format.
+  const bool is_record = !nb::getattr(dtype, kNames).is_none();
   Py_buffer view;
-  if (PyObject_GetBuffer(ndarray.ptr(), &view, PyBUF_RECORDS_RO) != 0) {
+  if (PyObject_GetBuffer(ndarray.ptr(), &view, is_record ? PyBUF_STRIDES : PyBUF_RECORDS_RO) != 0) {
     PyErr_Clear();  // datetime64, for one, has no format
     return {};
   }
   // An ndarray's memory stays where it is while we hold a reference, so the view is not kept.
   const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> release(&view, PyBuffer_Release);
-  std::string_view format = view.format;
-  const bool swapped = format.starts_with(std::endian::native == std::endian::little ? '>' : '<');
+  std::string_view format = is_record ? "B" : view.format;
+  const bool swapped =
+      is_record ? dtype.not_equal(dtype.attr("newbyteorder")("="))
+                : format.starts_with(std::endian::native == std::endian::little ? '>' : '<');
   if (format.find_first_of("@=<>^") == 0) format.remove_prefix(1);
-  const std::optional<Scalar> scalar = scalar_of(format, view.itemsize);
+  const std::optional<Scalar> scalar = scalar_of(format, is_record ? 1 : view.itemsize);
   if (!scalar) return {};
 
   const int rank = view.ndim - (lanes > 1 ? 1 : 0);
   Memory memory{static_cast<std::byte*>(view.buf), Shape(view.shape, view.shape + rank),
-                Shape(view.strides, view.strides + rank), DType{*scalar, lanes}};
+                Shape(view.strides, view.strides + rank),
+                is_record ? to_dtype(dtype) : DType{*scalar, lanes}};
   memory.writable = view.readonly == 0;
   if (view.len == 0) return memory;
 
   memory.begin = reinterpret_cast<std::uintptr_t>(view.buf);
   memory.end = memory.begin + memory.dtype.size();
-  memory.addressable = !swapped && memory.begin % view.itemsize == 0;
+  memory.addressable = !swapped && memory.begin % memory.dtype.alignment() == 0;
   std::vector<std::pair<std::int64_t, std::int64_t>> steps;
   for (int axis = 0; axis < rank; ++axis) {
     std::int64_t& stride = memory.strides[axis];
@@ -96,6 +104,16 @@ void HostArrays::arrange(bool in_place) {
     if (entry.unaddressable) stage(entry);
   }
   find_regions();
+  // A kernel counts in whole records from its buffer's start, which an overlapping view may set.
+  const auto is_astray = [&](const Entry& entry) {
+    return offset_of(entry) % entry.memory.dtype.unit() != 0;
+  };
+  for (auto astray = std::ranges::find_if(arrays_, is_astray); astray != arrays_.end();
+       astray = std::ranges::find_if(arrays_, is_astray)) {
+    astray->unaddressable = true;
+    stage(*astray);
+    find_regions();
+  }
   if (in_place) return;
 
   // One column of a matrix should not send the whole of it.
@@ -120,7 +138,7 @@ void HostArrays::find_regions() {
     }
     Region& region = regions_.back();
     // A view of bytes may start the region, and every offset in it must suit its array's scalars.
-    region.begin -= region.begin % size_of(memory.dtype.scalar);
+    region.begin -= region.begin % memory.dtype.alignment();
     region.end = std::max(region.end, memory.end);
     region.writable = region.writable || memory.writable;
     entry->region = regions_.size() - 1;

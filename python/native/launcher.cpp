@@ -53,11 +53,8 @@ auto noting_arguments(const KernelDefinition& definition, const Call& call, Func
   } catch (const CompileError& error) {
     if (call.objects.empty()) throw;
     nb::list given;
-    for (std::size_t i = 0; i < call.objects.size(); ++i) {
-      const std::string& keyword = call.arguments[i].keyword;
-      const bool has_position = keyword.empty() && i < definition.parameters().size();
-      given.append(nb::make_tuple(from_text(has_position ? definition.parameters()[i] : keyword),
-                                  nb::handle(call.objects[i])));
+    for (std::size_t i = 0; i < call.objects.size() && !call.is_item(i); ++i) {
+      given.append(nb::make_tuple(from_text(call.path(i)), nb::handle(call.objects[i])));
     }
     std::vector<Diagnostic> diagnostics = error.diagnostics();
     diagnostics.back().notes.push_back(
@@ -84,7 +81,14 @@ nb::dict facts_of(const Plan::Parameter& parameter, const Call& call) {
   if (parameter.number) facts["number"] = from_number(*parameter.number);
   if (parameter.shared_size) facts["shared_size"] = *parameter.shared_size;
   if (const std::optional<DType>& element = parameter.element) {
-    facts["element"] = nb::make_tuple(from_scalar(element->scalar), element->lanes);
+    facts["element"] = from_dtype(*element);
+  }
+  facts["is_const"] = parameter.is_const;
+  if (parameter.argument) facts["argument"] = *parameter.argument;
+  if (const auto* group = parameter.argument
+                              ? std::get_if<Group>(&call.arguments[*parameter.argument].value)
+                              : nullptr) {
+    facts["items"] = group->size;
   }
   if (parameter.vector) {
     nb::list lanes;
@@ -245,7 +249,10 @@ nb::object Launcher::plan_for_emulation(const nb::tuple& args, const nb::dict& k
   const Plan planned = plan(definition, call, generic_target(), true);
   nb::dict parameters;
   for (std::size_t i = 0; i < planned.values.size(); ++i) {
-    parameters[from_text(definition.parameters()[i])] = facts_of(planned.values[i], call);
+    const Plan::Parameter& value = planned.values[i];
+    const bool is_item = i >= definition.parameters().size();
+    parameters[from_text(is_item ? call.path(*value.argument) : definition.parameters()[i])] =
+        facts_of(value, call);
   }
   const Geometry& geometry = planned.geometry;
   return nb::make_tuple(from_shape(geometry.global), from_shape(geometry.local),

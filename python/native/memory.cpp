@@ -3,7 +3,6 @@
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/string_view.h>
 
 #include "python.hpp"
 #include "queues.hpp"
@@ -53,10 +52,10 @@ void bind_view(nb::module_& module) {
   nb::class_<View>(module, "View")
       .def(nb::init<>())
       .def("_attach",
-           [](View& view, const Buffer& buffer, std::string_view scalar, int lanes,
-              nb::handle shape, nb::handle strides, std::int64_t offset) {
-             view.array.emplace(buffer, DType{to_scalar(scalar), lanes}, to_shape(shape),
-                                to_shape(strides), offset);
+           [](View& view, const Buffer& buffer, nb::handle element, nb::handle shape,
+              nb::handle strides, std::int64_t offset) {
+             view.array.emplace(buffer, to_element(element), to_shape(shape), to_shape(strides),
+                                offset);
            })
       .def(
           "_read",
@@ -100,10 +99,11 @@ void bind_memory(nb::module_& module) {
   nb::class_<Shared>(module, "Shared")
       .def(
           "__init__",
-          [](Shared* self, std::string_view scalar, int lanes, std::optional<std::int64_t> size) {
-            new (self) Shared{{to_scalar(scalar), lanes}, size};
+          [](Shared* self, nb::handle element, std::optional<std::int64_t> size) {
+            new (self) Shared{to_element(element), size};
           },
-          nb::arg(), nb::arg(), nb::arg().none());
+          nb::arg(), nb::arg().none());
+  module.def("record_layout", [](nb::handle dtype) { return from_text(to_dtype(dtype).name()); });
   module.def("pooled_bytes", pooled_bytes,
              "The device memory that dropped arrays still occupy, kept for new ones.");
   module.def("release_pool", release_pool, Released(),

@@ -41,6 +41,13 @@ nb::object from_text(std::string_view text);
 Scalar to_scalar(std::string_view name);
 std::string_view from_scalar(Scalar scalar);
 
+/// Of an `np.dtype`: a number, a sub-array that is a vector, or a record, which takes `name`. Byte
+/// order is ignored. Raises TypeError for what kernels lack.
+DType to_dtype(nb::handle dtype, std::string name = {});
+/// Of one of the package's Types.
+DType to_element(nb::handle type);
+nb::object from_dtype(DType dtype);
+
 /// The value of exactly a `bool`, an `int` of up to 64 bits, a `float`, or a NumPy scalar that
 /// kernels have. Runs no Python code.
 std::optional<Number> to_number(nb::handle object);

@@ -56,7 +56,10 @@ def test_a_file_survives_the_round_trip(keep, name):
 
 REFUSED = {
     "pickled": saved(np.array([{}, 1], object)),
-    "records": saved(np.zeros(2, "i4,f8")),
+    "arrays of strings": saved(np.zeros(2, "i4,S2")),
+    "two fields are named": with_header("{'descr': [('a', '<i4'), ('a', '<i4')]}"),
+    "records this large": with_header("{'descr': [('a', '>i4', (99999999999, 99999999999))]}"),
+    "nested this deeply": with_header("{'descr': " + "[('a', " * 5000),
     "complex": saved(np.zeros(2, complex)),
     "float16": saved(np.zeros(2, np.float16)),
     "strings": saved(np.array(["a"])),

@@ -98,3 +98,13 @@ def own_queue():
     previous = clyth.current_queue()
     yield
     clyth.use_queue(previous)
+
+
+@pytest.fixture(params=["in place", "copied", "emulated"])
+def run(request):
+    """Gives a kernel as on a CPU, as on a device with memory of its own, or in emulation."""
+    from clyth import _native
+
+    _native.always_copy(request.param == "copied")
+    yield lambda kernel: kernel.emulate if request.param == "emulated" else kernel
+    _native.always_copy(False)

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <utility>
 
@@ -15,26 +16,48 @@
 namespace clyth::tools {
 namespace {
 
-/// One -a, as far as it can be prepared without a device.
+/// One -a or an item of one, as far as it can be prepared without a device.
 struct Input {
-  std::string name;
+  std::string name;                  ///< "x", "p.weights"
+  std::string keyword;               ///< The name's last part, if it is not a position.
   std::optional<Constant> constant;  ///< Empty for a .npy file.
   /// The file's array, or the type and shape of `zeros`. Its bytes are dropped once on the device.
   std::optional<HostArray> array;
+  std::optional<Group> group;
 };
 
 Input read_input(const Module& module, const Assignment& argument) {
-  Input input{argument.name};
+  Input input{argument.name, argument.name};
   if (is_array_file(argument)) {
     input.array = decode_npy(read_file(argument.value), argument.value);
-    return input;
-  }
-  input.constant = evaluate(module, argument);
-  if (const auto zeros = input.constant->as_zeros()) {
-    input.array = HostArray{zeros->dtype.scalar, zeros->shape};
-    if (zeros->dtype.lanes > 1) input.array->shape.push_back(zeros->dtype.lanes);
+  } else {
+    input.constant = evaluate(module, argument);
   }
   return input;
+}
+
+/// Finds the arrays, and adds the items of each group to the list, where Group says they go.
+void look_inside(std::vector<Input>& inputs) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].constant) continue;
+    if (const auto zeros = inputs[i].constant->as_zeros()) {
+      HostArray& array = inputs[i].array.emplace(HostArray{zeros->dtype, zeros->shape});
+      if (array.dtype.lanes > 1) array.shape.push_back(std::exchange(array.dtype.lanes, 1));
+    }
+    const std::optional<Unpacked> group = unpack(*inputs[i].constant);
+    if (!group) continue;
+    inputs[i].group = Group{group->kind, group->items.size()};
+    for (std::size_t k = 0; k < group->items.size(); ++k) {
+      const auto& [keyword, item] = group->items[k];
+      Input input{name_of_item(inputs[i].name, k, keyword), keyword};
+      if (const auto path = item.as_string(); path && path->ends_with(".npy")) {
+        input.array = decode_npy(read_file(*path), *path);
+      } else {
+        input.constant = item;
+      }
+      inputs.push_back(std::move(input));
+    }
+  }
 }
 
 /// In the order of the kernel's parameters, which is the order that arrays are printed in.
@@ -46,6 +69,7 @@ std::vector<Input> read_inputs(const Module& module, const KernelDefinition& ker
       if (argument.name == parameter) inputs.push_back(read_input(module, argument));
     }
   }
+  look_inside(inputs);
   return inputs;
 }
 
@@ -78,17 +102,21 @@ void require_saves(const Request& request, const std::vector<Input>& inputs, con
   require_outputs(paths, module.files());
 }
 
-Argument upload(const Queue& queue, Input& input) {
+/// `made` has the arrays of `zeros` so far, since two fields may hold the same one.
+Argument upload(const Queue& queue, Input& input, std::map<const void*, Array>& made) {
+  if (input.group) return *input.group;
   if (input.constant) {
     const auto zeros = input.constant->as_zeros();
     if (!zeros) return *input.constant;
-    return Array::zeros(queue, zeros->dtype, zeros->shape);
+    if (const auto same = made.find(zeros->identity); same != made.end()) return same->second;
+    return made.emplace(zeros->identity, Array::zeros(queue, zeros->dtype, zeros->shape))
+        .first->second;
   }
   HostArray& host = *input.array;
   const std::string bytes = std::move(host.bytes);
   const Buffer buffer(queue, bytes.size());
   buffer.write(std::as_bytes(std::span(bytes)));
-  return Array(buffer, {host.scalar}, host.shape, host.strides());
+  return Array(buffer, host.dtype, host.shape, host.strides());
 }
 
 HostArray download(const Input& input, const Argument& argument) {
@@ -115,7 +143,9 @@ int run_command(const Request& request) {
   const Queue queue(choose_device(request.device));
   std::vector<Argument> arguments;
   arguments.reserve(inputs.size());
-  for (Input& input : inputs) arguments.push_back(keyword(input.name, upload(queue, input)));
+  std::map<const void*, Array> made;
+  for (Input& input : inputs)
+    arguments.push_back(keyword(input.keyword, upload(queue, input, made)));
   const Launch launch = Kernel(queue, kernels.front()).with(request.geometry).launch(arguments);
   queue.finish();
 

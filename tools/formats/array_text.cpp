@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,23 @@ constexpr std::int64_t kMaxShownInFull = 1000;
 constexpr std::int64_t kEdge = 3;
 constexpr std::size_t kLineWidth = 100;
 constexpr std::int64_t kGap = -1;
+
+/// A number, a record as a tuple, or a sub-array of either as lists.
+std::string value_text(DType dtype, std::span<const std::int64_t> shape, const char* bytes) {
+  std::string text;
+  const auto add = [&](const std::string& item) { text += (text.empty() ? "" : ", ") + item; };
+  if (!shape.empty()) {
+    std::int64_t stride = dtype.size();
+    for (const std::int64_t extent : shape.subspan(1)) stride *= extent;
+    for (std::int64_t i = 0; i < shape[0]; ++i)
+      add(value_text(dtype, shape.subspan(1), bytes + i * stride));
+    return "[" + text + "]";
+  }
+  if (dtype.record == nullptr) return Number::load(dtype.scalar, bytes).str();
+  for (const Field& field : dtype.record->fields)
+    add(value_text(field.dtype, field.shape, bytes + field.offset));
+  return "(" + text + (dtype.record->fields.size() == 1 ? ",)" : ")");
+}
 
 class Printer {
  public:
@@ -40,9 +58,13 @@ class Printer {
     return indices;
   }
 
+  [[nodiscard]] std::string text_at(std::int64_t offset) const {
+    return value_text(array_.dtype, {}, array_.bytes.data() + offset);
+  }
+
   void measure(std::size_t axis, std::int64_t offset) {
     if (axis == array_.shape.size()) {
-      width_ = std::max(width_, array_.at(offset).str().size());
+      width_ = std::max(width_, text_at(offset).size());
       return;
     }
     for (const std::int64_t i : shown(axis)) {
@@ -51,7 +73,7 @@ class Printer {
   }
 
   [[nodiscard]] std::string element(std::int64_t offset) const {
-    return fmt::format("{:>{}}", array_.at(offset).str(), width_);
+    return fmt::format("{:>{}}", text_at(offset), width_);
   }
 
   void break_line(std::size_t axis, std::size_t count) {

@@ -6,7 +6,7 @@ namespace clyth::tools {
 
 std::optional<std::int64_t> HostArray::expected_bytes() const {
   // The strides of an empty array must not overflow either.
-  std::int64_t total = size_of(scalar);
+  std::int64_t total = dtype.size();
   for (const std::int64_t extent : shape) {
     if (__builtin_mul_overflow(total, std::max<std::int64_t>(extent, 1), &total)) {
       return std::nullopt;
@@ -17,7 +17,7 @@ std::optional<std::int64_t> HostArray::expected_bytes() const {
 
 std::vector<std::int64_t> HostArray::strides() const {
   std::vector<std::int64_t> result(shape.size());
-  std::int64_t stride = size_of(scalar);
+  std::int64_t stride = dtype.size();
   for (std::size_t i = 0; i < shape.size(); ++i) {
     const std::size_t axis = fortran_order ? i : shape.size() - 1 - i;
     result[axis] = stride;

@@ -11,21 +11,21 @@ namespace clyth::tools {
 
 /// A dense array in the host's memory and byte order. Vector lanes count as a last axis.
 struct HostArray {
-  Scalar scalar = Scalar::Float32;
+  DType dtype;  ///< A scalar or a record.
   std::vector<std::int64_t> shape;
   bool fortran_order = false;
   std::string bytes;
 
   [[nodiscard]] std::int64_t size() const {
-    return static_cast<std::int64_t>(bytes.size()) / size_of(scalar);
+    return static_cast<std::int64_t>(bytes.size()) / dtype.size();
   }
   /// The bytes that the shape calls for. Empty when that overflows.
   [[nodiscard]] std::optional<std::int64_t> expected_bytes() const;
   /// In bytes.
   [[nodiscard]] std::vector<std::int64_t> strides() const;
-  /// The element that starts at a byte.
+  /// The scalar element that starts at a byte.
   [[nodiscard]] Number at(std::int64_t offset) const {
-    return Number::load(scalar, bytes.data() + offset);
+    return Number::load(dtype.scalar, bytes.data() + offset);
   }
   /// As Python prints the tuple: "(3,)".
   [[nodiscard]] std::string shape_text() const;

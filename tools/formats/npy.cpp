@@ -1,5 +1,6 @@
 // A file is a magic string, a version, the length of the header, the header, and the elements.
 // The header is a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
+// For records, 'descr' lists the fields in order, with gaps: [('id', '|u1'), ('', '|V3'), ...]
 #include "tools/formats/npy.hpp"
 
 #include <fmt/core.h>
@@ -11,13 +12,18 @@
 #include <string_view>
 #include <utility>
 
+#include "clyth/diagnostic.hpp"
+#include "ir/record.hpp"
+#include "ir/utf8.hpp"
 #include "tools/formats/files.hpp"
 
 namespace clyth::tools {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-constexpr std::size_t kMaxAxes = 64;  // NumPy's own limit, so a version 1 header always suffices
+constexpr std::size_t kMaxAxes = 64;  // NumPy's own limit
+constexpr int kDeepestRecord = 32;
+constexpr std::int64_t kLargestRecord = 1 << 24;
 constexpr char kNativeOrder = std::endian::native == std::endian::little ? '<' : '>';
 constexpr char kForeignOrder = kNativeOrder == '<' ? '>' : '<';
 
@@ -30,14 +36,58 @@ std::string type_code(Scalar scalar) {
   return kind + std::to_string(size_of(scalar));
 }
 
+std::string quote(std::string_view name) {
+  std::string text = "'";
+  for (const char c : name) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_plain = byte >= ' ' && c != '\'' && c != '\\';
+    text += is_plain ? std::string(1, c) : fmt::format("\\x{:02x}", byte);
+  }
+  return text + "'";
+}
+
+std::string describe(DType dtype) {
+  if (dtype.record == nullptr)
+    return fmt::format("'{}{}'", dtype.size() == 1 ? '|' : kNativeOrder, type_code(dtype.scalar));
+  std::vector<Field> fields = dtype.record->fields;
+  std::ranges::sort(fields, {}, &Field::offset);
+  std::string text;
+  std::int64_t end = 0;
+  const auto pad_to = [&](int offset) {
+    if (offset > end) text += fmt::format("('', '|V{}'), ", offset - end);
+  };
+  for (const Field& field : fields) {
+    pad_to(field.offset);
+    HostArray outline{.shape = field.shape};
+    if (field.dtype.lanes > 1) outline.shape.push_back(field.dtype.lanes);
+    text += fmt::format("({}, {}{}), ", quote(field.name), describe(field.dtype),
+                        outline.shape.empty() ? "" : ", " + outline.shape_text());
+    end = field.offset + ir::size_of(field);
+  }
+  pad_to(dtype.size());
+  return "[" + text.substr(0, text.size() - 2) + "]";
+}
+
+/// Bytes of an element that are in the other byte order.
+struct Swap {
+  std::int64_t offset = 0;
+  int size = 0;
+};
+
+struct Element {
+  DType dtype;
+  std::vector<Swap> swaps;
+};
+
 struct Header {
   HostArray array;  ///< Without its bytes.
-  bool swapped = false;
+  std::vector<Swap> swaps;
 };
 
 class HeaderParser {
  public:
-  HeaderParser(std::string_view text, const std::string& path) : rest_(text), path_(path) {}
+  HeaderParser(std::string_view text, bool is_utf8, const std::string& path)
+      : rest_(text), is_utf8_(is_utf8), path_(path) {}
 
   Header parse() {
     std::set<std::string_view> keys;
@@ -47,13 +97,14 @@ class HeaderParser {
       expect(":");
       if (!keys.insert(key).second) damaged("it repeats a key");
       if (key == "descr") {
-        element_type();
+        Element element = element_type(0);
+        header_.array.dtype = element.dtype;
+        header_.swaps = std::move(element.swaps);
       } else if (key == "fortran_order") {
         header_.array.fortran_order = take("True");
         if (!header_.array.fortran_order) expect("False");
       } else if (key == "shape") {
-        expect("(");
-        items_until(")", [&] { extent(); });
+        header_.array.shape = shape();
       } else {
         damaged("it has an unknown key");
       }
@@ -71,7 +122,8 @@ class HeaderParser {
 
   [[noreturn]] void unsupported(std::string_view what) const {
     throw FileError(path_, fmt::format("arrays of {} are not supported", what),
-                    "save bool, int8 to uint64, float32 or float64; astype converts an array");
+                    "save bool, int8 to uint64, float32, float64 or records of those; astype "
+                    "converts an array");
   }
 
   void skip_spaces() {
@@ -107,26 +159,99 @@ class HeaderParser {
     return text;
   }
 
-  void extent() {
+  std::vector<std::int64_t> shape() {
+    std::vector<std::int64_t> extents;
+    expect("(");
+    items_until(")", [&] {
+      if (extents.size() == kMaxAxes) damaged("it has too many axes");
+      extents.push_back(size());
+      take("L");  // Python 2's long
+    });
+    return extents;
+  }
+
+  std::int64_t size() {
     std::int64_t value = 0;
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
     if (error != std::errc() || value < 0) damaged("an extent is not a possible size");
-    if (header_.array.shape.size() == kMaxAxes) damaged("it has too many axes");
-    header_.array.shape.push_back(value);
     rest_.remove_prefix(end - rest_.data());
-    take("L");  // Python 2's long
+    return value;
   }
 
-  void element_type() {
-    if (take("[")) unsupported("records");
-    std::string_view code = quoted();
-    if (code.find_first_of("<>|=") == 0) {
-      header_.swapped = code.front() == kForeignOrder;
-      code.remove_prefix(1);
+  /// In UTF-8. Older versions of the format are in Latin-1.
+  std::string field_name() {
+    const bool has_title = take("(");
+    if (has_title) {
+      quoted();
+      expect(",");
     }
+    std::string name;
+    for (std::string_view text = quoted(); !text.empty(); text.remove_prefix(1)) {
+      unsigned code = static_cast<unsigned char>(text[0]);
+      const bool is_escape = code == '\\';
+      if (is_escape) {
+        const bool is_hex = text.starts_with("\\x") && text.size() >= 4 &&
+                            std::from_chars(&text[2], &text[2] + 2, code, 16).ptr == &text[2] + 2;
+        if (!is_hex && !text.starts_with("\\\\")) unsupported("records with such field names");
+        text.remove_prefix(is_hex ? 3 : 1);
+      }
+      if (is_utf8_ && !is_escape) {
+        name += text[0];
+      } else {
+        ir::append_utf8(name, code);
+      }
+    }
+    if (has_title) expect(")");
+    return name;
+  }
+
+  void add_field(Record& record, std::vector<Swap>& swaps, int depth) {
+    expect("(");
+    Field field{.name = field_name(), .offset = record.size};
+    expect(",");
+    Element element{{Scalar::UInt8}};
+    if (field.name.empty() && take("'|V")) {
+      field.shape = {size()};
+      expect("'");
+    } else {
+      element = element_type(depth + 1);
+      if (field.name.empty()) damaged("a field has no name");
+    }
+    if (take(",")) field.shape = shape();
+    expect(")");
+    field.dtype = element.dtype;
+    const auto bytes = HostArray{field.dtype, field.shape}.expected_bytes();
+    if (!bytes || *bytes > kLargestRecord - record.size) unsupported("records this large");
+    record.size += static_cast<int>(*bytes);
+    for (std::int64_t at = field.offset; !element.swaps.empty() && at < record.size;
+         at += field.dtype.size()) {
+      for (const Swap& swap : element.swaps) swaps.push_back({at + swap.offset, swap.size});
+    }
+    if (!field.name.empty()) record.fields.push_back(std::move(field));
+  }
+
+  Element record_type(int depth) {
+    if (depth > kDeepestRecord) unsupported("records nested this deeply");
+    Record record;
+    std::vector<Swap> swaps;
+    items_until("]", [&] { add_field(record, swaps, depth); });
+    try {
+      return {record_dtype(std::move(record)), std::move(swaps)};
+    } catch (const Error& error) {
+      throw FileError(path_, error.what());
+    }
+  }
+
+  Element element_type(int depth) {
+    if (take("[")) return record_type(depth);
+    std::string_view code = quoted();
+    const bool is_swapped = code.starts_with(kForeignOrder);
+    if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
     for (int i = 0; i <= static_cast<int>(Scalar::Float64); ++i) {
-      header_.array.scalar = static_cast<Scalar>(i);
-      if (code == type_code(header_.array.scalar)) return;
+      Element element{{static_cast<Scalar>(i)}};
+      if (code != type_code(element.dtype.scalar)) continue;
+      if (is_swapped) element.swaps.push_back({0, element.dtype.size()});
+      return element;
     }
     if (code.starts_with('O')) {
       throw FileError(path_, "the file holds pickled Python objects, which are never loaded",
@@ -140,6 +265,7 @@ class HeaderParser {
   }
 
   std::string_view rest_;
+  bool is_utf8_;
   const std::string& path_;
   Header header_;
 };
@@ -178,7 +304,8 @@ std::string_view take_header(std::string_view& file, const std::string& path) {
 
 HostArray decode_npy(std::string bytes, const std::string& path) {
   std::string_view elements = bytes;
-  Header header = HeaderParser(take_header(elements, path), path).parse();
+  const std::string_view text = take_header(elements, path);
+  Header header = HeaderParser(text, bytes[kMagic.size()] == 3, path).parse();
   HostArray& array = header.array;
 
   const auto size = array.expected_bytes();
@@ -194,9 +321,10 @@ HostArray decode_npy(std::string bytes, const std::string& path) {
   bytes.erase(0, bytes.size() - elements.size());
   bytes.resize(*size);
 
-  if (header.swapped) {
-    const int step = size_of(array.scalar);
-    for (auto at = bytes.begin(); at != bytes.end(); at += step) std::reverse(at, at + step);
+  for (auto at = bytes.begin(); !header.swaps.empty() && at != bytes.end();
+       at += array.dtype.size()) {
+    for (const Swap& swap : header.swaps)
+      std::reverse(at + swap.offset, at + swap.offset + swap.size);
   }
   array.bytes = std::move(bytes);
   return std::move(array);
@@ -204,16 +332,21 @@ HostArray decode_npy(std::string bytes, const std::string& path) {
 
 std::string encode_npy(const HostArray& array) {
   std::string header =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': {}, }}",
-                  size_of(array.scalar) == 1 ? '|' : kNativeOrder, type_code(array.scalar),
+      fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}", describe(array.dtype),
                   array.fortran_order ? "True" : "False", array.shape_text());
   constexpr std::size_t kAlignment = 64;
-  const std::size_t unpadded = kMagic.size() + 4 + header.size() + 1;
+  // Version 3 has UTF-8, and four bytes for the length.
+  const bool is_plain = header.size() + kAlignment <= UINT16_MAX &&
+                        std::ranges::all_of(header, [](unsigned char c) { return c < 0x80; });
+  const std::size_t length_bytes = is_plain ? 2 : 4;
+  const std::size_t unpadded = kMagic.size() + 2 + length_bytes + header.size() + 1;
   header.append((kAlignment - unpadded % kAlignment) % kAlignment, ' ');
   header += '\n';
 
   std::string file(kMagic);
-  file += {1, 0, static_cast<char>(header.size() & 0xff), static_cast<char>(header.size() >> 8)};
+  file += {static_cast<char>(is_plain ? 1 : 3), 0};
+  for (std::size_t i = 0; i < length_bytes; ++i)
+    file += static_cast<char>(header.size() >> (8 * i));
   file += header;
   file += array.bytes;
   return file;

@@ -106,11 +106,12 @@ struct Levels {
 };
 
 Levels levels_of(const HostArray& array) {
-  if (array.scalar == Scalar::UInt8) return {0, 255};
-  if (array.scalar == Scalar::Bool || array.shape.size() == 3) return {0, 1};
+  if (array.dtype.scalar == Scalar::UInt8) return {0, 255};
+  if (array.dtype.scalar == Scalar::Bool || array.shape.size() == 3) return {0, 1};
   Levels levels{std::numeric_limits<double>::max(), std::numeric_limits<double>::lowest()};
   for (std::int64_t i = 0; i < array.size(); ++i) {
-    if (const double value = value_at(array, i * size_of(array.scalar)); std::isfinite(value)) {
+    if (const double value = value_at(array, i * size_of(array.dtype.scalar));
+        std::isfinite(value)) {
       levels = {std::min(levels.black, value), std::max(levels.white, value)};
     }
   }
@@ -146,15 +147,17 @@ void require_picture(const HostArray& array, const std::string& path) {
     return extent > 0 && extent <= std::numeric_limits<std::int32_t>::max();
   };
   const bool colour = (channels_of(array) == 3 || channels_of(array) == 4) &&
-                      (array.scalar == Scalar::UInt8 || is_float(array.scalar));
-  if ((array.shape.size() == 2 || colour) && is_side(array.shape[0]) && is_side(array.shape[1])) {
+                      (array.dtype.scalar == Scalar::UInt8 || is_float(array.dtype.scalar));
+  if (array.dtype.record == nullptr && (array.shape.size() == 2 || colour) &&
+      is_side(array.shape[0]) && is_side(array.shape[1])) {
     return;
   }
-  throw FileError(path,
-                  fmt::format("an array of {} with shape {} is not a picture",
-                              name_of(array.scalar), array.shape_text()),
-                  "a PNG takes (h, w) of any type, or (h, w, 3) or (h, w, 4) of uint8 or floats; "
-                  "a .npy file takes any array");
+  throw FileError(
+      path,
+      fmt::format("an array of {} with shape {} is not a picture", array.dtype.name(),
+                  array.shape_text()),
+      "a PNG takes (h, w) of any number type, or (h, w, 3) or (h, w, 4) of uint8 or floats; "
+      "a .npy file takes any array");
 }
 
 std::string encode_png(const HostArray& array, const std::string& path) {

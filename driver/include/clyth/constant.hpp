@@ -28,6 +28,7 @@ struct Shared {
 struct Zeros {
   DType dtype;
   Shape shape;
+  const void* identity = nullptr;  ///< The same wherever the result of one call is held.
 };
 
 class Environment;
@@ -56,6 +57,9 @@ class Constant {
   static Constant provided(std::string_view dotted_name);
   /// `element[:, 3]`. An extent of -1 stands for `:`.
   static Constant array_type(DType element, const Shape& shape);
+  /// The type of one element, as an array's `dtype`.
+  static Constant dtype(DType element);
+  static Constant shared(const Shared& memory);
   /// A function whose free names `environment` answers. Its decorators are not read, and
   /// `defaults` and `annotations`, by parameter name, replace those of the source.
   static Constant function(const FunctionSource& source, std::shared_ptr<Environment> environment,
@@ -67,6 +71,7 @@ class Constant {
   static Constant opaque(std::string description);
 
   [[nodiscard]] std::optional<Number> as_number() const;
+  [[nodiscard]] std::optional<std::string> as_string() const;
   [[nodiscard]] std::optional<Shared> as_shared() const;
   [[nodiscard]] std::optional<Zeros> as_zeros() const;
   /// Much as Python's `repr`.

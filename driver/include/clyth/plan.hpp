@@ -7,7 +7,10 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -20,7 +23,7 @@ namespace clyth {
 struct ArrayLayout {
   DType dtype;
   Shape shape;
-  Shape strides;            ///< In bytes, multiples of the scalar's size. Empty for C order.
+  Shape strides;            ///< In bytes, multiples of `dtype.unit()`. Empty for C order.
   std::int64_t offset = 0;  ///< Bytes from the buffer's start to the first element.
   /// Buffers can overlap only when they have the same `allocation`. `origin` is the byte at which
   /// the buffer starts in it: a sub-buffer's origin, or a host address with allocation 0.
@@ -34,12 +37,41 @@ struct VectorValue {
   std::vector<Number> lanes;
 };
 
+/// A value made of `size` others, whose numbers are run-time values and whose arrays are buffers.
+/// In a list of arguments the call's own come first. The items of each group follow, in the order
+/// in which the groups stand in the list, so those of an inner group come after the outer ones.
+struct Group {
+  enum class Kind : std::uint8_t {
+    Tuple,
+    List,
+  };
+  /// An argument with more numbers than this has them all as compile-time values, since OpenCL
+  /// promises only 1024 bytes for a kernel's arguments.
+  static constexpr std::size_t kMostNumbers = 64;
+
+  Kind kind = Kind::Tuple;
+  std::size_t size = 0;
+};
+
 struct CallArgument {
   std::string keyword;  ///< Empty when positional.
   /// A Number is a run-time value unless its parameter is `const`. A Constant that holds a number
   /// or `shared(...)` is treated as one.
-  std::variant<Number, VectorValue, ArrayLayout, Shared, Constant> value;
+  std::variant<Number, VectorValue, ArrayLayout, Shared, Constant, Group> value;
 };
+
+/// A constant that a Group can stand for, taken apart. Each item has its keyword.
+struct Unpacked {
+  Group::Kind kind = Group::Kind::Tuple;
+  std::vector<std::pair<std::string, Constant>> items;
+};
+std::optional<Unpacked> unpack(const Constant& constant);
+
+/// As Python reaches it: "whole[2]" or "whole.keyword".
+std::string name_of_item(std::string_view whole, std::size_t position, std::string_view keyword);
+/// For messages: "x", or of an item "scene.spheres[2]".
+std::string name_of_argument(std::span<const CallArgument> arguments,
+                             std::span<const std::string> parameters, std::size_t index);
 
 /// One to three sizes each. What is left empty comes from `bind` or from the launch rules.
 struct Geometry {
@@ -121,6 +153,7 @@ struct Plan {
     std::optional<DType> element;             ///< Of an array or shared memory.
     std::optional<std::int64_t> shared_size;  ///< In elements.
     std::optional<Constant> constant;         ///< A compile-time value that is not a number.
+    bool is_const = false;  ///< Whether `number` or `vector` is a compile-time value.
   };
 
   /// Null when the global size is zero and there is nothing to run.
@@ -138,8 +171,9 @@ struct Plan {
 
   /// The launch as the kernel sees it, with every default filled in. A free kernel has no `local`.
   Geometry geometry;
-  std::vector<Access> access;     ///< One for each call argument.
-  std::vector<Parameter> values;  ///< In the order of KernelDefinition::parameters.
+  std::vector<Access> access;  ///< One for each call argument.
+  /// In the order of KernelDefinition::parameters, and then one for each item of a Group.
+  std::vector<Parameter> values;
   /// The compiler's warnings, in the one plan that compiled a new specialization.
   std::vector<Diagnostic> warnings;
   /// The kernel's `def`, for errors about the launch.

@@ -37,9 +37,11 @@ def _add(a: Ids, b: Ids) -> Ids:
     return tuple(map(operator.add, a, b))
 
 
-def _bind(function: Callable[..., Any], values: dict[str, Any]) -> Callable[[], object]:
-    call = inspect.BoundArguments(inspect.signature(function), values)
-    return partial(function, *call.args, **call.kwargs)
+def _bind(
+    function: Callable[..., Any], call: Prepared, values: dict[str, Any]
+) -> Callable[[], object]:
+    bound = inspect.BoundArguments(inspect.signature(function), call.assemble(values))
+    return partial(function, *bound.args, **bound.kwargs)
 
 
 def _run_free(launch: Launch, kernel: Callable[[], object]) -> None:
@@ -50,7 +52,9 @@ def _run_free(launch: Launch, kernel: Callable[[], object]) -> None:
         kernel()
 
 
-def _run_groups(launch: Launch, function: Callable[..., Any], values: dict[str, Any]) -> None:
+def _run_groups(
+    launch: Launch, bind: Callable[[dict[str, Any]], Callable[[], object]], values: dict[str, Any]
+) -> None:
     for ids in _indices(tuple(map(operator.floordiv, launch.global_size, launch.local_size))):
         group = Group(ids)
         corner = _add(tuple(map(operator.mul, ids, launch.local_size)), launch.offset)
@@ -60,7 +64,7 @@ def _run_groups(launch: Launch, function: Callable[..., Any], values: dict[str, 
             for name, value in values.items()
             if isinstance(value, Local)
         }
-        groups.run(launch, items, _bind(function, values | shared))
+        groups.run(launch, items, bind(values | shared))
 
 
 def _blame_kernel(error: Exception, launch: Launch) -> None:
@@ -88,19 +92,19 @@ def run(kernel: "Kernel", call: Prepared) -> None:
     if 0 in call.global_size:
         return
     launch = Launch(kernel.real, call.global_size, call.local_size or (), call.offset)
-    arrays = {name: value for name, value in call.values.items() if isinstance(value, np.ndarray)}
+    arrays = {name: call.values[name] for name in call.elements}
     values = call.values | memory.global_arrays(launch, arrays, call.elements)
 
     outer = running.launch
     with np.errstate(all="ignore"):
         original: Any = kernel.function
-        function = Versions(launch).of_kernel(original, outlines.of_call(kernel, values))
+        function = Versions(launch).of_kernel(original, outlines.of_call(kernel, call, values))
         running.launch = launch
         try:
             if call.local_size is None:
-                _run_free(launch, _bind(function, values))
+                _run_free(launch, _bind(function, call, values))
             else:
-                _run_groups(launch, function, values)
+                _run_groups(launch, partial(_bind, function, call), values)
         except Exception as error:
             _blame_kernel(error, launch)
             raise

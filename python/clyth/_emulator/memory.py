@@ -12,6 +12,7 @@ from clyth._emulator.catalog import GLOBAL_FENCE, LOCAL_FENCE
 from clyth._emulator.promotion import as_element, as_stored
 from clyth._emulator.races import ATOMIC, READ, WRITE, Shadow
 from clyth._emulator.state import Launch
+from clyth._values import element_of
 from clyth._vectors import Type, vector
 
 Index = tuple[int, ...]
@@ -19,6 +20,14 @@ Index = tuple[int, ...]
 
 def _address(data: npt.NDArray[Any]) -> int:
     return int(data.__array_interface__["data"][0])
+
+
+def _boundaries(dtype: np.dtype[Any]) -> Iterator[int]:
+    """Numbers of bytes, of which every scalar's size and place in an element is a sum."""
+    yield dtype.base.itemsize
+    for field, offset, *_ in (dtype.base.fields or {}).values():
+        yield offset
+        yield from _boundaries(field)
 
 
 class Array:
@@ -43,6 +52,8 @@ class Array:
         self._steps = [stride // cell_size for stride in data.strides]
         self._parts = tuple(range(data.itemsize // cell_size))
         self._is_scalar = element.lanes == 1
+        self._is_record = data.dtype.names is not None
+        self._fields: dict[str, Array] = {}
         self.dtype = self.ctype = element
         self.itemsize = element.itemsize
         self.shape: Index = data.shape if self._is_scalar else data.shape[:-1]
@@ -100,13 +111,26 @@ class Array:
         if len(at) < self.ndim:
             data, row = self._data[at], self._row + at
             return Array(data, self.dtype, self._name, self._shadow, self._cell_size, row)
+        if self._is_record:
+            return Record(self, at)
         if self._is_scalar:
             return self.load(at)
         for lane in range(self.dtype.lanes):
             self._touch(READ, (*at, lane), True)
         return vector(self._data[at].copy())
 
+    def field(self, name: str) -> "Array":
+        """One field of every record."""
+        if name not in self._fields:
+            data, label = self._data[name], f"{self._name}[{name!r}]"
+            self._fields[name] = Array(
+                data, element_of(data.dtype), label, self._shadow, self._cell_size, self._row
+            )
+        return self._fields[name]
+
     def __getitem__(self, index: Any) -> Any:
+        if type(index) is str:
+            return self.field(index)
         try:
             at = self.locate(index)
         except TypeError:
@@ -115,9 +139,14 @@ class Array:
         return self.item_at(at)
 
     def __setitem__(self, index: Any, value: Any) -> None:
+        if type(index) is str:
+            self.field(index)[()] = value
+            return
         at = self.locate(index)
         if len(at) < self.ndim:
             row = self.item_at(at)
+            if isinstance(value, int | float | np.generic | Record):
+                value = [value] * len(row)
             if len(value) != len(row):
                 raise ValueError(
                     f"could not broadcast input array from shape ({len(value)},) "
@@ -125,6 +154,13 @@ class Array:
                 )
             for position, item in enumerate(value):
                 row[position] = item
+        elif self._is_record:
+            names = self._data.dtype.names or ()
+            parts: Any = (
+                value if isinstance(value, tuple | Record | np.void) else [value] * len(names)
+            )
+            for name, part in zip(names, list(parts), strict=True):
+                self.field(name)[at] = part
         elif self._is_scalar:
             self.store(at, as_stored(value, self.dtype.scalar))
         else:
@@ -147,6 +183,8 @@ class Array:
         """The rest of NumPy's attributes, for `print(a.max())`. They see a copy."""
         if name.startswith("_"):
             raise AttributeError(name)
+        if name in (self._data.dtype.names or ()):
+            return self.field(name)
         return getattr(self._data.copy(), name)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
@@ -157,6 +195,48 @@ class Array:
 
     def __str__(self) -> str:
         return str(self._data)
+
+
+class Record:
+    """An element of an array of records. Like NumPy's, it is a view."""
+
+    __slots__ = ("_array", "_at")
+    _array: Array
+    _at: Index
+
+    def __init__(self, array: Array, at: Index) -> None:
+        object.__setattr__(self, "_array", array)
+        object.__setattr__(self, "_at", at)
+
+    def _names(self) -> tuple[str, ...]:
+        return self._array.dtype.dtype.names or ()
+
+    def _field(self, key: Any) -> Array:
+        return self._array.field(key if isinstance(key, str) else self._names()[key])
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._field(key).item_at(self._at)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._field(key)[self._at] = value
+
+    __setattr__ = __setitem__
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self._names():
+            return self[name]
+        if name == "dtype":
+            return self._array.dtype
+        raise AttributeError(f"the record has no field '{name}'")
+
+    def __len__(self) -> int:
+        return len(self._names())
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, self._names())
+
+    def __repr__(self) -> str:
+        return str(np.asarray(self._array)[self._at])
 
 
 class Flat:
@@ -194,13 +274,15 @@ def _zeros(shape: Any, element: Type) -> npt.NDArray[Any]:
 
 def private_array(shape: Any, element: Type, fill: Any = 0) -> Array:
     data = _zeros(shape, element)
-    data[...] = np.asarray(as_element(fill, element))
+    data[...] = fill if element.dtype.names else np.asarray(as_element(fill, element))
     return Array(data, element)
 
 
 def local_array(launch: Launch, name: str, shape: Any, element: Type) -> Array:
     data = _zeros(shape, element)
-    return Array(data, element, name, Shadow(launch, LOCAL_FENCE), data.itemsize)
+    return Array(
+        data, element, name, Shadow(launch, LOCAL_FENCE), math.gcd(*_boundaries(data.dtype))
+    )
 
 
 def global_arrays(
@@ -217,7 +299,9 @@ def global_arrays(
     for block in blocks:
         views = [arrays[name] for name in block]
         distances = [_address(view) - _address(views[0]) for view in views]
-        cell_size = math.gcd(*distances, *(n for v in views for n in (v.itemsize, *v.strides)))
+        cell_size = math.gcd(
+            *distances, *(n for v in views for n in (*_boundaries(v.dtype), *v.strides))
+        )
         shadow = Shadow(launch, GLOBAL_FENCE)
         for name in block:
             wrapped[name] = Array(arrays[name], elements[name], name, shadow, cell_size)

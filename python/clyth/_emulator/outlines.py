@@ -21,7 +21,8 @@ from clyth._emulator.promotion import (
     promote,
     type_of,
 )
-from clyth._prepared import Local
+from clyth._prepared import Local, Prepared
+from clyth._values import element_of
 from clyth._vectors import ArrayType, Type
 
 if TYPE_CHECKING:
@@ -53,9 +54,16 @@ class ArrayOf(Outline):
     shape: tuple[int | None, ...]
 
     def after(self, indices: int) -> Any:
-        if indices < len(self.shape):
+        """A record is an array of no axes."""
+        if indices < len(self.shape) or self.element.dtype.names:
             return ArrayOf(self.element, self.shape[indices:])
         return Number(NumberType(self.element.scalar, self.element.lanes))
+
+    def field(self, name: str) -> Any:
+        if name not in (self.element.dtype.names or ()):
+            return UNKNOWN
+        dtype = self.element.dtype[name]
+        return ArrayOf(element_of(dtype.base), self.shape + dtype.shape).after(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +147,7 @@ def join(a: Any, b: Any, real: DType) -> Any:
     if is_sequence(a) and is_sequence(b) and len(a) == len(b):
         items = [join(x, y, real) for x, y in zip(a, b, strict=True)]
         return items if isinstance(a, list) else tuple(items)
-    if isinstance(a, ArrayOf) and isinstance(b, ArrayOf) and a.element is b.element:
+    if isinstance(a, ArrayOf) and isinstance(b, ArrayOf) and a.element == b.element:
         return dataclasses.replace(a, shape=(None,) * len(a.shape))
     a, b = loosen(a, real), loosen(b, real)
     if not isinstance(a, Number) or not isinstance(b, Number):
@@ -156,7 +164,7 @@ def _fixed_shape(annotation: Any, names: dict[str, Any], rank: int) -> tuple[int
     return annotation.shape if isinstance(annotation, ArrayType) else (None,) * rank
 
 
-def of_call(kernel: "Kernel", values: dict[str, Any]) -> dict[str, Any]:
+def of_call(kernel: "Kernel", call: Prepared, values: dict[str, Any]) -> dict[str, Any]:
     """The outlines of a kernel's parameters."""
     function: Any = kernel.function
     annotations = inspect.get_annotations(function)
@@ -167,8 +175,8 @@ def of_call(kernel: "Kernel", values: dict[str, Any]) -> dict[str, Any]:
             return ArrayOf(value.dtype, shape)
         if isinstance(value, Local):
             return ArrayOf(value.element, (None,))
-        if name in kernel._declaration.constants:
+        if name in call.constants:
             return value
         return value if is_sequence(value) else loosen(value, kernel.real)
 
-    return {name: outline(name, value) for name, value in values.items()}
+    return call.assemble({name: outline(name, value) for name, value in values.items()})

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clyth._records import record_type
 from clyth._vectors import TYPES, Type, Vector, build, cast, vector
 
 DType = np.dtype[Any]
@@ -132,6 +133,8 @@ def named_type(name: Any, real: DType) -> Type:
     if isinstance(name, Type):
         return name
     dtype = real if name is float else np.dtype(name)
+    if dtype.names:
+        return record_type(dtype)
     found: Type | None = TYPES.get((dtype.base, math.prod(dtype.shape)))
     if found is None:
         raise TypeError(f"kernels have no type {dtype}")

@@ -86,6 +86,8 @@ def items_of(value: Any, real: DType) -> list[Any] | None:
 
 def subscript(base: Any, index: Any, real: DType) -> Any:
     if isinstance(base, ArrayOf):
+        if isinstance(index, str):
+            return base.field(index)
         parts = index if isinstance(index, tuple) else (index,)
         return base.after(len(parts)) if all(number_type(p, real) for p in parts) else UNKNOWN
     if is_constant(index) and not isinstance(base, Outline):
@@ -98,6 +100,8 @@ def subscript(base: Any, index: Any, real: DType) -> Any:
 
 def attribute(base: Any, name: str, real: DType) -> Any:
     if isinstance(base, ArrayOf):
+        if not base.shape and name in (base.element.dtype.names or ()):
+            return base.field(name)
         shape = tuple(INDEX if extent is None else extent for extent in base.shape)
         size = apply(math.prod, [shape], real)
         return {
@@ -108,7 +112,7 @@ def attribute(base: Any, name: str, real: DType) -> Any:
             "ctype": base.element,
             "itemsize": base.element.itemsize,
             "flat": _uniform(base.after(len(shape)), size if is_constant(size) else None),
-        }.get(name, UNKNOWN)
+        }.get(name, base.field(name))
     if isinstance(base, Stream):
         return INDEX  # a range's start, stop or step
     return apply(operator.attrgetter(name), [base], real)

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -16,7 +17,7 @@ namespace clyth {
 
 /// One argument of a call. Every constructor is implicit.
 struct Argument {
-  using Value = std::variant<Number, VectorValue, Array, Shared, Constant>;
+  using Value = std::variant<Number, VectorValue, Array, Shared, Constant, Group>;
 
   Argument(Array array) : value(std::move(array)) {}
   Argument(Number number) : value(number) {}
@@ -38,9 +39,26 @@ struct Argument {
     }
   }
 
+  /// Python's tuple. Its numbers are run-time values, and the kernel may write to its arrays.
+  template <class... Items>
+  Argument(const std::tuple<Items...>& tuple)
+      : Argument(
+            Group::Kind::Tuple,
+            std::apply([](const Items&... all) { return std::vector<Argument>{Argument(all)...}; },
+                       tuple)) {}
+
+  /// In a list that is flat already.
+  Argument(Group group) : value(group) {}
+  Argument(Group::Kind kind, std::vector<Argument> members)
+      : value(Group{kind, members.size()}), items(std::move(members)) {}
+
   Value value;
-  std::string keyword;  ///< Empty when positional.
+  std::string keyword;          ///< Empty when positional.
+  std::vector<Argument> items;  ///< Of a Group, until `flatten` moves them out.
 };
+
+/// The arguments, and after them the items of their groups, in the order of Plan::access.
+std::vector<Argument> flatten(std::span<const Argument> arguments);
 
 /// The arguments as KernelDefinition::plan takes them.
 std::vector<CallArgument> describe(std::span<const Argument> arguments);

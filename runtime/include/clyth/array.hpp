@@ -23,7 +23,7 @@ struct Slice {
 /// const Array does not make it read-only. A wrong shape, type or size is an ArgumentError.
 class Array {
  public:
-  /// `strides` and `offset` are in bytes, and multiples of the scalar's size. No strides means C
+  /// `strides` and `offset` are in bytes, and multiples of `dtype.unit()`. No strides means C
   /// order. Every element must lie within the buffer.
   Array(Buffer buffer, DType dtype, Shape shape, Shape strides = {}, std::int64_t offset = 0);
   /// New memory, in C order. Both throw MemoryError.
@@ -62,8 +62,8 @@ class Array {
   [[nodiscard]] Mapping map(MapMode mode = MapMode::ReadWrite) const;
   [[nodiscard]] std::size_t first_in_mapping() const;
 
-  // The typed forms convert nothing: the scalar type must be the array's. They may group scalars
-  // differently, so an (n, 4) float32 array can be read as n of std::array<float, 4>.
+  // The typed forms convert nothing: the scalar or record must be the array's. They may group
+  // scalars differently, so an (n, 4) float32 array can be read as n of std::array<float, 4>.
 
   template <Element T>
   [[nodiscard]] std::vector<T> get() const {

@@ -5,7 +5,10 @@
 #include <bit>
 #include <cstddef>
 #include <ranges>
+#include <string>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "clyth/dtype.hpp"
 
@@ -45,9 +48,13 @@ constexpr Scalar scalar_of() {
 
 }  // namespace detail
 
-/// A scalar, or a vector as a `std::array`: `std::array<float, 4>` is `float4`.
+/// A struct that CLYTH_RECORD has described.
 template <class T>
-concept Element = ScalarElement<typename detail::Lanes<T>::Type>;
+concept RecordElement = requires { clyth_record_of(std::type_identity<T>()); };
+
+/// A scalar, a record, or a vector as a `std::array`: `std::array<float, 4>` is `float4`.
+template <class T>
+concept Element = ScalarElement<typename detail::Lanes<T>::Type> || RecordElement<T>;
 
 /// A `std::vector`, `std::span` or the like, of elements.
 template <class R>
@@ -58,4 +65,61 @@ template <Element T>
 inline constexpr DType dtype_of{detail::scalar_of<typename detail::Lanes<T>::Type>(),
                                 static_cast<int>(detail::Lanes<T>::kCount)};
 
+template <Element T>
+  requires RecordElement<T>
+inline const DType dtype_of<T> = clyth_record_of(std::type_identity<T>());
+
+namespace detail {
+
+/// A member that is an array, C's or the library's, is a sub-array.
+template <class T>
+Field field_of(std::string name, std::size_t offset, std::vector<std::int64_t> shape = {}) {
+  if constexpr (std::is_array_v<T>) {
+    shape.push_back(std::extent_v<T>);
+    return field_of<std::remove_extent_t<T>>(std::move(name), offset, std::move(shape));
+  } else if constexpr (requires {
+                         std::tuple_size<T>::value;
+                         typename T::value_type;
+                       }) {
+    shape.push_back(std::tuple_size_v<T>);
+    return field_of<typename T::value_type>(std::move(name), offset, std::move(shape));
+  } else if constexpr (std::is_enum_v<T>) {
+    return field_of<std::underlying_type_t<T>>(std::move(name), offset, std::move(shape));
+  } else {
+    static_assert(Element<T>, "a member must be a number, a record or an array of those");
+    Field field{std::move(name), {}, std::move(shape), static_cast<int>(offset)};
+    if constexpr (RecordElement<T>) {
+      // Its `dtype_of` may not have been initialized yet.
+      field.dtype = clyth_record_of(std::type_identity<T>());
+    } else {
+      field.dtype = dtype_of<T>;
+    }
+    return field;
+  }
+}
+
+}  // namespace detail
 }  // namespace clyth
+
+/// Makes a struct an Element whose fields are these members, where the C++ compiler has put them.
+/// Write it after the struct, in the same namespace: `CLYTH_RECORD(Particle, mass, position)`.
+#define CLYTH_RECORD(Struct, ...)                                                            \
+  [[maybe_unused]] inline ::clyth::DType clyth_record_of(std::type_identity<Struct>) {       \
+    static_assert(std::is_trivially_copyable_v<Struct> && std::is_standard_layout_v<Struct>, \
+                  "a record must be a plain struct");                                        \
+    return ::clyth::record_dtype({#Struct,                                                   \
+                                  {CLYTH_SCAN(CLYTH_FIELDS(Struct, __VA_ARGS__))},           \
+                                  static_cast<int>(sizeof(Struct))});                        \
+  }
+
+// The preprocessor has no loops. Each scan of CLYTH_FIELDS takes one more member, up to 86.
+#define CLYTH_FIELDS(Struct, member, ...)                                                          \
+  ::clyth::detail::field_of<std::remove_cv_t<decltype(Struct::member)>>(#member,                   \
+                                                                        offsetof(Struct, member)), \
+      __VA_OPT__(CLYTH_MORE_FIELDS CLYTH_PARENTHESES(Struct, __VA_ARGS__))
+#define CLYTH_MORE_FIELDS() CLYTH_FIELDS
+#define CLYTH_PARENTHESES ()
+#define CLYTH_SCAN(...) CLYTH_SCAN_16(CLYTH_SCAN_16(CLYTH_SCAN_16(CLYTH_SCAN_16(__VA_ARGS__))))
+#define CLYTH_SCAN_16(...) CLYTH_SCAN_4(CLYTH_SCAN_4(CLYTH_SCAN_4(CLYTH_SCAN_4(__VA_ARGS__))))
+#define CLYTH_SCAN_4(...) CLYTH_SCAN_1(CLYTH_SCAN_1(CLYTH_SCAN_1(CLYTH_SCAN_1(__VA_ARGS__))))
+#define CLYTH_SCAN_1(...) __VA_ARGS__
