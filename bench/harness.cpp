@@ -78,6 +78,7 @@ Event PlainProgram::run(const Plan& plan, const std::vector<Argument>& arguments
         break;
       case Slot::Kind::Local: set_bytes(handle, i, slot.size, nullptr); break;
       case Slot::Kind::Bytes: set_bytes(handle, i, slot.size, &plan.bytes[slot.start]); break;
+      case Slot::Kind::Output: throw Error("a kernel that is timed cannot print");
       case Slot::Kind::Faults: set_buffer(handle, i, faults); break;
     }
   }

@@ -9,6 +9,7 @@ clyth_add_layer(
   groups.cpp
   manifest.cpp
   module.cpp
+  output.cpp
   pipeline.cpp
   plan.cpp
   translate.cpp

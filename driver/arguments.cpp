@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "driver/groups.hpp"
+#include "ir/images.hpp"
 
 namespace clyth::driver {
 namespace {
@@ -31,6 +32,12 @@ std::vector<Number> lanes_of(const Value& value) {
     lanes.push_back(*number);
   }
   return lanes;
+}
+
+/// Whether an argument has the axes of a type, and is an image if and as the type is.
+bool has_form(const ir::Type& type, const ArrayView& view) {
+  const std::optional<ImageType>& image = view.layout->image;
+  return type.rank() == view.rank && (type.is_image() ? image == ir::image_of(type) : !image);
 }
 
 }  // namespace
@@ -244,7 +251,9 @@ void BoundArguments::take_vector(std::size_t parameter, std::vector<Number> lane
 
 void BoundArguments::take_array(std::size_t parameter, const ArrayLayout& layout) {
   const Parameter& declared = this->declared(parameter);
-  const auto type_name = [&] { return TypeSpec{layout.dtype, false, layout.shape}.name(); };
+  const auto type_name = [&] {
+    return layout.image ? layout.image->name() : TypeSpec{layout.dtype, false, layout.shape}.name();
+  };
   if (declared.is_const && parameter < kernel_.parameters.size()) {
     kernel_.refuse("TypeError",
                    fmt::format("argument '{}' is const, so it cannot be an array", name(parameter)),
@@ -356,6 +365,8 @@ Value BoundArguments::signature_of(std::size_t parameter) const {
     return placeholder(ir::array_type(*value.element, ir::Space::Local, {ir::kDynamic}), false,
                        parameter);
   }
+  if (const std::optional<ImageType>& image = array(parameter).layout->image)
+    return placeholder(ir::image_type(*image), false, parameter);
   Shape shape = declared.annotation ? *declared.annotation->shape
                                     : Shape(array(parameter).rank, ir::kDynamic);
   return placeholder(ir::array_type(*value.element, ir::Space::Global, std::move(shape)), false,
@@ -379,7 +390,7 @@ bool BoundArguments::matches(std::span<const Value> signature) const {
       const ir::Type* type = known.is(Kind::Array) && known.expr ? known.expr->type : nullptr;
       is_same = type != nullptr && type->dtype == *value.element &&
                 (type->space == ir::Space::Local) == value.shared_size.has_value() &&
-                (value.shared_size || type->rank() == array(i).rank);
+                (value.shared_size || has_form(*type, array(i)));
     } else if (value.number && !kernel_.parameters[i].is_const) {
       is_same = known.is(Kind::Number) && known.weak == value.number->weak &&
                 known.expr->type->is(value.number->scalar);

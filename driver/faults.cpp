@@ -1,9 +1,25 @@
 // From a check in the IR to the exception that the user sees.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstddef>
+
 #include "driver/pipeline.hpp"
+#include "ir/text.hpp"
 
 namespace clyth {
+namespace {
+
+ir::Text plain_text(const FaultSite& site) {
+  ir::Text text{{{.text = site.message[0]}}};
+  for (std::size_t i = 0; i < site.value_types.size(); ++i) {
+    text.append({.kind = ir::Text::Part::Kind::Str, .scalar = site.value_types[i]});
+    text.append({.text = site.message[i + 1]});
+  }
+  return text;
+}
+
+}  // namespace
 
 std::vector<FaultSite> driver::describe_sites(const Legal& legal) {
   std::vector<FaultSite> sites;
@@ -11,24 +27,32 @@ std::vector<FaultSite> driver::describe_sites(const Legal& legal) {
     const ir::Fault& fault = legal.program.faults[site.fault];
     sites.push_back({fault.exception, fault.message, site.value_types, fault.span.location()});
     for (const auto& caller : fault.callers) sites.back().calls.push_back(ir::caller_note(caller));
+    sites.back().text = fault.text;
+    if (fault.text) sites.back().formats = fault.text->outline().formats;
   }
   return sites;
 }
 
-KernelError make_kernel_error(const Variant& variant, const FaultRecord& record, int dimensions) {
-  const FaultSite& site = variant.sites.at(record.site - 1);
-  std::string text = site.message[0];
-  for (std::size_t i = 0; i < site.value_types.size(); ++i) {
-    const Scalar scalar = site.value_types[i];
-    const Number widened = Number::python_int(record.values[i]);
-    std::array<std::byte, sizeof(double)> bits{};
-    ir::convert_number(widened, scalar == Scalar::Float32 ? Scalar::UInt32 : Scalar::Int64)
-        .store(bits.data());
-    text +=
-        (is_float(scalar) ? Number::load(scalar, bits.data()) : ir::convert_number(widened, scalar))
-            .str();
-    text += site.message[i + 1];
+std::size_t fault_bytes(std::span<const FaultSite> sites) {
+  std::size_t bytes = sizeof(FaultRecord);
+  for (const FaultSite& site : sites) {
+    bytes = std::max(
+        bytes, offsetof(FaultRecord, values) + site.value_types.size() * sizeof(std::int64_t));
   }
+  return bytes;
+}
+
+KernelError make_kernel_error(const Variant& variant, const FaultRecord& record, int dimensions) {
+  return make_kernel_error(variant, record, dimensions, {});
+}
+
+KernelError make_kernel_error(const Variant& variant, const FaultRecord& record, int dimensions,
+                              std::span<const std::int64_t> more) {
+  const FaultSite& site = variant.sites.at(record.site - 1);
+  std::vector<std::int64_t> words(record.values.begin(), record.values.end());
+  words.insert(words.end(), more.begin(), more.end());
+  words.resize(site.value_types.size());
+  const std::string text = site.text ? site.text->render(words) : plain_text(site).render(words);
   std::string ids = std::to_string(record.work_item[0]);
   for (int d = 1; d < dimensions; ++d) ids += fmt::format(", {}", record.work_item[d]);
   if (dimensions > 1) ids = "(" + ids + ")";

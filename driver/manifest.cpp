@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <nlohmann/json.hpp>
 
 namespace clyth::driver {
@@ -37,12 +38,12 @@ void add_dtype(Json& json, DType dtype) {
 }
 
 Json to_json(const ParameterEntry& parameter) {
-  constexpr std::array kKinds{"scalar", "array", "local", "extent", "faults"};
+  constexpr std::array kKinds{"scalar", "array", "local", "extent", "faults", "image"};
   Json json{{"kind", kKinds[static_cast<int>(parameter.kind)]},
             {"c_name", parameter.c_name},
             {"c_type", parameter.c_type}};
   if (parameter.kind == Kind::Faults) {
-    json["bytes"] = sizeof(FaultRecord);
+    json["bytes"] = parameter.bytes;
     return json;
   }
   if (parameter.kind == Kind::Extent) {
@@ -67,6 +68,7 @@ Json to_json(const FaultSite& site, std::size_t number) {
           {"exception", site.exception},
           {"message", site.message},
           {"values", types},
+          {"formats", site.formats},
           {"file", site.location.file},
           {"line", site.location.line},
           {"column", site.location.column}};
@@ -103,13 +105,15 @@ std::string describe(const ParameterEntry& parameter) {
                                    : "unused";
   switch (parameter.kind) {
     case Kind::Scalar: return parameter.type;
+    case Kind::Image:
     case Kind::Array: return fmt::format("{}, {}", parameter.type, use);
     case Kind::Local: return fmt::format("{} in local memory", parameter.type);
     case Kind::Extent: return fmt::format("{}.shape[{}]", parameter.name, parameter.axis);
     case Kind::Faults: break;
   }
-  return fmt::format("{} zeroed bytes: int site, int unused, long ids[3], long values[4]",
-                     sizeof(FaultRecord));
+  return fmt::format("{} zeroed bytes: int site, int unused, long ids[3], long values[{}]",
+                     parameter.bytes,
+                     (parameter.bytes - offsetof(FaultRecord, values)) / sizeof(std::int64_t));
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace clyth::driver {
 inline constexpr int kManifestVersion = 1;
 
 struct ParameterEntry {
-  enum class Kind : std::uint8_t { Scalar, Array, Local, Extent, Faults };
+  enum class Kind : std::uint8_t { Scalar, Array, Local, Extent, Faults, Image };
   Kind kind = Kind::Scalar;
   std::string name;  ///< In Python. Of an extent, its array's.
   std::string c_name;
@@ -23,7 +23,8 @@ struct ParameterEntry {
   DType dtype;
   Shape shape;  ///< -1 where the launch decides.
   Access access;
-  int axis = 0;  ///< Of an extent.
+  int axis = 0;           ///< Of an extent.
+  std::size_t bytes = 0;  ///< Of the error buffer.
 };
 
 struct KernelEntry {

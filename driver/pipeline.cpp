@@ -71,6 +71,7 @@ ir::Program optimize(const Checked& checked, const Recipe& recipe,
   } else {
     ir::remove_checks(program);
   }
+  if (!recipe.ahead_of_time) ir::report_printers(program, recipe.reported_ids);
   // Ranges are of the ids that the user sees, so mapping comes after them. It comes before
   // narrowing, so that its own arithmetic is narrowed too.
   if (recipe.mapping) {
@@ -88,6 +89,12 @@ ir::Program optimize(const Checked& checked, const Recipe& recipe,
 
 Legal legalize(ir::Program program, const Recipe& recipe) {
   Legal legal;
+  codegen::lower_images(program);
+  if (recipe.ahead_of_time) {
+    codegen::lower_prints_to_printf(program);
+  } else {
+    legal.prints = codegen::lower_prints_to_buffer(program);
+  }
   legal.sites = codegen::lower_checks(program, recipe.ahead_of_time && recipe.ranges.checked);
   after("lower_checks", program);
   codegen::hoist_local_arrays(program);

@@ -9,6 +9,7 @@
 
 #include "codegen/print.hpp"
 #include "driver/geometry.hpp"
+#include "ir/linkage.hpp"
 
 namespace clyth {
 namespace driver {
@@ -183,7 +184,11 @@ Compiled compile(const State& kernel, const Checked& checked, const LaunchKind& 
                   .build_options = build_options(kernel.fp, kind.exact_divide_sqrt),
                   .sites = describe_sites(legal),
                   .conditions = describe(arguments, compiled),
-                  .general = kind.general};
+                  .general = kind.general,
+                  .prints = legal.prints};
+  for (const ir::ExprPtr& call : legal.requirements.externs) {
+    variant.externs.push_back({call->text, call->linkage->source, call->linkage->span.location()});
+  }
   codegen::SourceFileWriter writer({variant.kernel_name});
   writer.add(legal.program,
              {variant.kernel_name, legal.requirements, kernel.fp != FloatMode::Exact},
@@ -238,6 +243,9 @@ void check_device(const State& kernel, const Compiled& compiled, const Target& t
           "use a 32-bit array");
   require(needs.float_division, target.exact_divide_sqrt || kernel.fp != FloatMode::Exact,
           "correctly rounded float32 division and square roots", R"(use fp="default", or float64)");
+  require(needs.solid_image_writes, target.image3d_writes,
+          "writes to images of three dimensions (cl_khr_3d_image_writes)",
+          "write to an image2d_array, or to an array");
   ir::Int128 local_bytes = needs.local_bytes;
   for (const Plan::Parameter& value : plan.values) {
     if (value.shared_size)
@@ -259,6 +267,17 @@ void note_access(const State& kernel, const Checked& checked, const BoundArgumen
     const ArrayView view = arguments.array(i);
     if (view.layout == nullptr) continue;
     plan.access[*plan.values[i].argument] = {checked.uses[i].read, checked.uses[i].written};
+    for (std::size_t j = 0; view.layout->image && j < i; ++j) {
+      const ArrayView other = arguments.array(j);
+      if (other.layout == nullptr || checked.uses[i].written == checked.uses[j].written ||
+          !overlap(view, other))
+        continue;
+      kernel.refuse(
+          "ValueError",
+          fmt::format("arguments '{}' and '{}' are the same image, and {}() writes to one",
+                      arguments.name(j), arguments.name(i), kernel.name),
+          "a kernel either reads an image or writes it", &arguments.declared(i));
+    }
     if (checked.uses[i].written && !view.layout->writable) {
       kernel.refuse("ValueError",
                     fmt::format("argument '{}' is read-only, and {}() writes to it",
@@ -269,9 +288,10 @@ void note_access(const State& kernel, const Checked& checked, const BoundArgumen
 }
 
 Slot slot_for(const ir::Variable& parameter, const BoundArguments& arguments, Plan& plan) {
-  if (!parameter.host) return {Slot::Kind::Faults};
   const ir::Type& type = *parameter.type;
-  if (type.is_array()) {
+  if (!parameter.host)
+    return {type.scalar() == Scalar::Int64 ? Slot::Kind::Output : Slot::Kind::Faults};
+  if (type.is_array() || type.is_image()) {
     const Plan::Parameter& value = plan.values[parameter.host->index];
     if (!value.shared_size) return {Slot::Kind::Buffer, *value.argument};
     // OpenCL refuses local memory of size zero.

@@ -241,14 +241,17 @@ std::vector<ParameterEntry> list_parameters(const Signature& signature, const Ch
   for (const ir::VarId id : kernel.parameters) {
     const int i = kernel.variables[id].host->index;
     const ir::Type& type = *signature.value(i).expr->type;
-    const auto kind = !type.is_array() ? Scalar : type.space == ir::Space::Local ? Local : Array;
+    const auto kind = !type.is_array()                 ? Scalar
+                      : type.is_image()                ? Image
+                      : type.space == ir::Space::Local ? Local
+                                                       : Array;
     entries.push_back({.kind = kind,
                        .name = signature.name(i),
                        .type = type.is_array() ? type.name() : describe(signature.value(i)),
                        .dtype = type.dtype,
                        .shape = type.shape,
                        .access = {checked.uses[i].read, checked.uses[i].written}});
-    for (int axis = 0; options.extents && axis < type.rank(); ++axis) {
+    for (int axis = 0; options.extents && kind != Image && axis < type.rank(); ++axis) {
       extents.push_back({.kind = Extent, .name = signature.name(i), .axis = axis});
     }
   }
@@ -337,6 +340,8 @@ KernelEntry translate_kernel(const TranslationUnit& unit, const std::string& nam
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (is_static(values[i])) entry.constants.emplace_back(kernel.names[i], represent(values[i]));
   }
+  if (options.checked) entry.parameters.back().bytes = fault_bytes(entry.sites);
+  translation.has_externs = translation.has_externs || !legal.requirements.externs.empty();
   describe_launch(kernel, signature, checked, entry);
   const auto comment = [&](std::span<const std::string> names) {
     for (std::size_t i = 0; i < names.size(); ++i) {

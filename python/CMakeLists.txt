@@ -25,6 +25,7 @@ nanobind_add_module(clyth_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB
   native/conversions.cpp
   native/errors.cpp
   native/host_arrays.cpp
+  native/images.cpp
   native/launcher.cpp
   native/memory.cpp
   native/module.cpp

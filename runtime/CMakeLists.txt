@@ -8,8 +8,10 @@ clyth_add_layer(
   errors.cpp
   event.cpp
   faults.cpp
+  image.cpp
   kernel.cpp
   opencl.cpp
+  output.cpp
   pool.cpp
   programs.cpp
   queue.cpp

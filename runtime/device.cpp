@@ -75,6 +75,8 @@ Target target_of(cl_device_id device) {
       .int64_atomics = has("cl_khr_int64_base_atomics"),
       .exact_divide_sqrt = (property<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+      .images = property<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE,
+      .image3d_writes = has("cl_khr_3d_image_writes"),
   };
 }
 

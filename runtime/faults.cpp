@@ -25,10 +25,13 @@ bool Check::is_callers() const {
   return owner == nullptr || owner == this_thread();
 }
 
-std::shared_ptr<Check> FaultLedger::open() {
+std::shared_ptr<Check> FaultLedger::open(std::shared_ptr<const Variant> variant) {
   auto opened = std::make_shared<Check>();
   opened->thread = this_thread();
-  {
+  const std::size_t size = fault_bytes(variant->sites);
+  opened->variant = std::move(variant);
+  opened->more.resize((size - sizeof(FaultRecord)) / sizeof(std::int64_t));
+  if (opened->more.empty()) {
     const std::lock_guard lock(mutex_);
     if (!pool_.empty()) {
       opened->record = std::move(pool_.back());
@@ -36,10 +39,10 @@ std::shared_ptr<Check> FaultLedger::open() {
       return opened;
     }
   }
-  FaultRecord zeros;
+  std::vector<std::byte> zeros(size);
   cl_int status = CL_SUCCESS;
   opened->record = Handle<cl_mem>::adopt(clCreateBuffer(
-      context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, &zeros, &status));
+      context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size, zeros.data(), &status));
   check(status, "allocate a kernel's error record");
   return opened;
 }
@@ -68,7 +71,7 @@ void FaultLedger::raise(const Filter& covers, const std::shared_ptr<Check>& last
   Check& first = **found;
   const FaultRecord fault = std::exchange(first.fault, {});
   forget([&](const Check& c) { return faulted(c) && same_thread(c, first) && covers(c); });
-  throw make_kernel_error(*first.variant, fault, first.dimensions);
+  throw make_kernel_error(*first.variant, fault, first.dimensions, first.more);
 }
 
 void FaultLedger::compact(const Filter& covers) {
@@ -124,6 +127,10 @@ void FaultLedger::read_records(const Checks& checks) {
     if (!c->record || status != CL_SUCCESS) continue;
     status = clEnqueueReadBuffer(reader_.get(), c->record.get(), CL_FALSE, 0, sizeof c->fault,
                                  &c->fault, 0, nullptr, nullptr);
+    if (c->more.empty() || status != CL_SUCCESS) continue;
+    status =
+        clEnqueueReadBuffer(reader_.get(), c->record.get(), CL_FALSE, sizeof c->fault,
+                            std::span(c->more).size_bytes(), c->more.data(), 0, nullptr, nullptr);
   }
   // Even after a failure, the reads that did start must end before their memory can go.
   const cl_int finished = clFinish(reader_.get());
@@ -131,7 +138,7 @@ void FaultLedger::read_records(const Checks& checks) {
 
   for (const auto& c : checks) {
     Handle<cl_mem> record = std::move(c->record);
-    if (record && c->fault.site == 0) pool_.push_back(std::move(record));
+    if (record && c->fault.site == 0 && c->more.empty()) pool_.push_back(std::move(record));
   }
 }
 

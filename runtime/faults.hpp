@@ -34,6 +34,8 @@ struct Check {
   std::uint64_t position = 0;  ///< Among the stream's launches.
   Handle<cl_mem> record;       ///< Null once it has been read into `fault`.
   FaultRecord fault;           ///< Cleared once it has been thrown.
+  /// The values that follow `fault` in the record, for the few kernels that have any.
+  std::vector<std::int64_t> more;
 
   /// Whether the calling thread made the launch, or the one that did has ended. Threads that share
   /// a queue would otherwise catch each other's errors.
@@ -48,7 +50,7 @@ class FaultLedger {
   FaultLedger(cl_context context, cl_device_id device) : context_(context), device_(device) {}
 
   /// A check with a zeroed record, for the calling thread.
-  std::shared_ptr<Check> open();
+  std::shared_ptr<Check> open(std::shared_ptr<const Variant> variant);
   /// Enters a check whose launch has been enqueued.
   void add(std::shared_ptr<Check> check);
   [[nodiscard]] bool empty() const { return size_ == 0; }

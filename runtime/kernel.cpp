@@ -10,6 +10,7 @@
 
 #include "runtime/calls.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/output.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/stream.hpp"
 
@@ -29,13 +30,29 @@ Plan make_plan(const KernelDefinition& definition, Arguments arguments, const Ge
   return plan;
 }
 
+/// The device memory in an argument. It has no queue if there is none.
+struct Memory {
+  const Queue* queue = nullptr;
+  cl_mem handle = nullptr;
+  std::size_t size = 0;
+};
+
+Memory memory_of(const Argument& argument) {
+  if (const auto* array = std::get_if<Array>(&argument.value)) {
+    return {&array->buffer().queue(), array->buffer().handle(), array->buffer().size()};
+  }
+  const auto* image = std::get_if<Image>(&argument.value);
+  return image != nullptr ? Memory{&image->queue(), image->handle(), image->size_bytes()}
+                          : Memory();
+}
+
 /// The queues other than the kernel's that its arrays belong to.
 std::vector<Queue> other_queues(const Kernel& kernel, Arguments arguments) {
   std::vector<Queue> others;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const auto* array = std::get_if<Array>(&arguments[i].value);
-    if (array == nullptr || array->buffer().queue() == kernel.queue()) continue;
-    const Queue& queue = array->buffer().queue();
+    const Queue* home = memory_of(arguments[i]).queue;
+    if (home == nullptr || *home == kernel.queue()) continue;
+    const Queue& queue = *home;
     if (queue.context() != kernel.queue().context()) {
       const KernelDefinition& definition = kernel.definition();
       const std::string name = name_of_argument(describe(arguments), definition.parameters(), i);
@@ -51,10 +68,6 @@ std::vector<Queue> other_queues(const Kernel& kernel, Arguments arguments) {
   return others;
 }
 
-const Buffer& buffer_of(const Argument& argument) {
-  return std::get<Array>(argument.value).buffer();
-}
-
 std::size_t group_size(const Plan& plan) {
   std::size_t size = 1;
   for (int d = 0; d < plan.dimensions; ++d) size *= plan.local[d];
@@ -65,21 +78,20 @@ std::size_t group_size(const Plan& plan) {
 std::shared_ptr<runtime::Check> open_check(runtime::Stream& stream, const Plan& plan,
                                            Arguments arguments) {
   if (std::ranges::find(plan.slots, Slot::Kind::Faults, &Slot::kind) == plan.slots.end()) return {};
-  auto check = stream.context().faults().open();
-  check->variant = plan.variant;
+  auto check = stream.context().faults().open(plan.variant);
   check->dimensions = static_cast<int>(plan.geometry.global.size());
   for (const Slot& slot : plan.slots) {
     if (slot.kind != Slot::Kind::Buffer || !plan.access[slot.argument].writes) continue;
-    const Buffer& buffer = buffer_of(arguments[slot.argument]);
-    check->written.push_back(buffer.handle());
-    runtime::Stream& home = buffer.queue().stream();
+    const Memory memory = memory_of(arguments[slot.argument]);
+    check->written.push_back(memory.handle);
+    runtime::Stream& home = memory.queue->stream();
     if (&home != &stream) check->heir = home.weak_from_this();
   }
   return check;
 }
 
 cl_int set_argument(cl_kernel kernel, cl_uint index, const Plan& plan, Arguments arguments,
-                    const runtime::Check* check) {
+                    const runtime::Check* check, cl_mem output) {
   const Slot& slot = plan.slots[index];
   cl_mem memory = nullptr;
   switch (slot.kind) {
@@ -88,7 +100,8 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, const Plan& plan, Arguments
     case Slot::Kind::Local:
       // OpenCL refuses a size of zero.
       return clSetKernelArg(kernel, index, std::max<std::size_t>(slot.size, 1), nullptr);
-    case Slot::Kind::Buffer: memory = buffer_of(arguments[slot.argument]).handle(); break;
+    case Slot::Kind::Buffer: memory = memory_of(arguments[slot.argument]).handle; break;
+    case Slot::Kind::Output: memory = output; break;
     case Slot::Kind::Faults: memory = check->record.get(); break;
   }
   return clSetKernelArg(kernel, index, sizeof(cl_mem), &memory);
@@ -128,14 +141,14 @@ void diagnose(cl_int status, const Kernel& kernel, runtime::Program& program, co
   // A driver may put off allocating a buffer until a kernel first needs it.
   std::size_t bytes = 0;
   for (const Slot& slot : plan.slots) {
-    if (slot.kind == Slot::Kind::Buffer) bytes += buffer_of(arguments[slot.argument]).size();
+    if (slot.kind == Slot::Kind::Buffer) bytes += memory_of(arguments[slot.argument]).size;
   }
   runtime::throw_allocation_status(status, fmt::format("launch {}()", name), bytes, device);
 }
 
 /// Nothing if the plan's work-group is beyond `program.group_limit`.
 std::optional<Event> enqueue(const Kernel& kernel, runtime::Program& program, const Plan& plan,
-                             Arguments arguments, const runtime::WaitList& after) {
+                             Arguments arguments, const runtime::WaitList& after, cl_mem output) {
   if (plan.chose_local && group_size(plan) > program.group_limit) return {};
   runtime::Stream& stream = kernel.queue().stream();
   std::shared_ptr<runtime::Check> check = open_check(stream, plan, arguments);
@@ -143,8 +156,9 @@ std::optional<Event> enqueue(const Kernel& kernel, runtime::Program& program, co
   {
     const std::lock_guard lock(program.mutex);
     for (cl_uint index = 0; index < plan.slots.size(); ++index) {
-      runtime::check(set_argument(program.kernel.get(), index, plan, arguments, check.get()),
-                     "set a kernel's argument");
+      runtime::check(
+          set_argument(program.kernel.get(), index, plan, arguments, check.get(), output),
+          "set a kernel's argument");
     }
     const cl_int status = runtime::with_room([&] {
       return clEnqueueNDRangeKernel(stream.handle(), program.kernel.get(),
@@ -177,7 +191,7 @@ std::vector<CallArgument> describe(Arguments arguments) {
   for (const Argument& argument : arguments) {
     std::visit(
         [&]<class T>(const T& value) {
-          if constexpr (std::is_same_v<T, Array>) {
+          if constexpr (std::is_same_v<T, Array> || std::is_same_v<T, Image>) {
             described.push_back({argument.keyword, value.layout()});
           } else {
             described.push_back({argument.keyword, value});
@@ -207,9 +221,10 @@ Launch Kernel::launch(Arguments arguments, std::span<const Event> after) const {
   runtime::WaitList waits = queue_.stream().order(after);
   for (const Queue& other : others) waits.add(other.marker());
 
+  const Handle<cl_mem> output = runtime::open_output(queue_, launch.plan);
   while (true) {
     runtime::Program& program = queue_.stream().programs().get(launch.plan.variant);
-    if (auto event = enqueue(*this, program, launch.plan, arguments, waits)) {
+    if (auto event = enqueue(*this, program, launch.plan, arguments, waits, output.get())) {
       launch.event = std::move(*event);
       break;
     }
@@ -218,6 +233,7 @@ Launch Kernel::launch(Arguments arguments, std::span<const Event> after) const {
     launch.plan = make_plan(definition_, arguments, geometry_, smaller);
   }
   for (const Queue& other : others) other.wait_for({&launch.event, 1});
+  if (output) runtime::deliver_output(queue_, launch.plan, output.get(), launch.event);
   return launch;
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <sstream>
 #include <unordered_set>
 
 #include "clyth/compiler.hpp"
@@ -55,6 +56,44 @@ std::string save_report(const std::string& text) {
       status);
 }
 
+Handle<cl_program> create_program(cl_context context, const std::string& source) {
+  const char* text = source.c_str();
+  cl_int status = CL_SUCCESS;
+  auto program =
+      Handle<cl_program>::adopt(clCreateProgramWithSource(context, 1, &text, nullptr, &status));
+  check(status, "create a program");
+  return program;
+}
+
+/// Finds the user's OpenCL C that a failed build is due to. Built alone, it keeps its line numbers.
+[[noreturn]] void blame_externs(cl_context context, cl_device_id device, const Variant& variant,
+                                std::string log) {
+  const ExternFunction* culprit = &variant.externs.front();
+  const auto reject = [&](std::string_view problem, std::string hint) {
+    Diagnostic error{.message = fmt::format("the OpenCL C of '{}' {}", culprit->name, problem),
+                     .location = culprit->call,
+                     .hint = std::move(hint)};
+    std::istringstream lines(log);
+    for (std::string line; std::getline(lines, line);) {
+      if (!line.empty()) error.notes.push_back({line, {.file = "the driver"}});
+    }
+    return CompileError(std::move(error));
+  };
+  for (const ExternFunction& function : variant.externs) {
+    if (log.find(function.name) != std::string::npos) culprit = &function;
+    const auto program = create_program(
+        context, fmt::format("#line 1 \"{}\"\n{}\n", function.name, function.source));
+    if (clBuildProgram(program.get(), 1, &device, variant.build_options.c_str(), nullptr,
+                       nullptr) != CL_SUCCESS) {
+      culprit = &function;
+      log = build_log(program.get(), device);
+      throw reject("does not build", {});
+    }
+  }
+  throw reject("does not fit its declaration, or the kernel's other C",
+               "check its name, its types, and the address space and const of each pointer");
+}
+
 }  // namespace
 
 Program& ProgramCache::get(const std::shared_ptr<const Variant>& variant) {
@@ -100,18 +139,14 @@ void ProgramCache::evict() {
 }
 
 Handle<cl_kernel> ProgramCache::build(const Variant& variant) const {
-  const char* source = variant.source.data();
-  const std::size_t size = variant.source.size();
-  cl_int status = CL_SUCCESS;
-  const auto program =
-      Handle<cl_program>::adopt(clCreateProgramWithSource(context_, 1, &source, &size, &status));
-  check(status, "create a program");
+  const Handle<cl_program> program = create_program(context_, variant.source);
 
-  // Without -w, some drivers print a count of their warnings to standard error.
-  const std::string options = "-w " + variant.build_options;
+  // Without -w, some drivers print a count of their warnings to standard error. With it, they
+  // accept any pointer for an extern function.
+  const std::string options = (variant.externs.empty() ? "-w " : "") + variant.build_options;
   cl_device_id device = device_.handle();
   Handle<cl_kernel> kernel;
-  status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+  cl_int status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) {
     kernel = Handle<cl_kernel>::adopt(
         clCreateKernel(program.get(), variant.kernel_name.c_str(), &status));
@@ -120,6 +155,8 @@ Handle<cl_kernel> ProgramCache::build(const Variant& variant) const {
     throw_status(status, "build a program");
   }
   if (status != CL_SUCCESS) {
+    if (!variant.externs.empty())
+      blame_externs(context_, device, variant, build_log(program.get(), device));
     throw_rejected(variant, device_, status, build_log(program.get(), device));
   }
   return kernel;

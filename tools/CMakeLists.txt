@@ -17,6 +17,7 @@ add_executable(clythc
   clythc/check.cpp
   clythc/command_line.cpp
   clythc/devices.cpp
+  clythc/images.cpp
   clythc/kernels.cpp
   clythc/main.cpp
   clythc/run.cpp

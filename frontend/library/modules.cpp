@@ -20,10 +20,10 @@ constexpr std::string_view kModules =
 
 constexpr std::string_view kExceptions =
     "ArithmeticError AssertionError AttributeError BaseException BufferError EOFError Exception "
-    "FloatingPointError ImportError IndexError InterruptedError KeyError LookupError MemoryError "
-    "NameError NotImplementedError OSError OverflowError PermissionError RecursionError "
-    "ReferenceError RuntimeError RuntimeWarning StopIteration SystemError TimeoutError TypeError "
-    "UnboundLocalError UnicodeError UserWarning ValueError Warning ZeroDivisionError";
+    "FloatingPointError IndexError KeyError LookupError MemoryError NameError NotImplementedError "
+    "OverflowError RecursionError ReferenceError RuntimeError RuntimeWarning StopIteration "
+    "SystemError TypeError UnboundLocalError UnicodeError UserWarning ValueError Warning "
+    "ZeroDivisionError";
 
 constexpr std::string_view kLongTypes = "longdouble clongdouble float128 complex256";
 

@@ -16,6 +16,12 @@ _HOMES = {
     "clyth._errors": "CompileError DeviceError DeviceMemoryError KernelWarning RaceError",
     "clyth._kernel": "Kernel kernel task device const bind"
     " global_work_size local_work_size global_work_offset",
+    "clyth._images": "Image to_image "
+    + " ".join(
+        f"{prefix}image{form}"
+        for prefix in ("", "i", "u")
+        for form in ("1d", "2d", "3d", "1d_array", "2d_array")
+    ),
     "clyth._memory": "DeviceArray Shared buffer shared to_device",
     "clyth._native": "Event Queue __version__ current_queue finish pooled_bytes release_pool",
     "clyth._foreign": "use_queue wrap",

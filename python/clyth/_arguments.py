@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from clyth import _foreign, _native
+from clyth import _foreign, _images, _native
 from clyth._memory import DeviceArray
 from clyth._records import from_ctypes
 from clyth._types import TYPES, Vector
@@ -27,6 +27,7 @@ def adapt(value: Any, label: str, is_item: bool = False) -> tuple[Any, ...]:
 
     - "host", a plain ndarray, and the number of lanes in an element
     - "foreign", a DeviceArray, and a function to give the launch's event to if it is written
+    - "image", and the extension module's; or "host image", its type's name, shape and id
     - "number", and a NumPy scalar
     - "vector", and its lanes
     - "constant", for a compile-time value
@@ -42,6 +43,10 @@ def adapt(value: Any, label: str, is_item: bool = False) -> tuple[Any, ...]:
 def _adapt(value: Any, label: str) -> tuple[Any, ...]:
     if isinstance(value, DeviceArray):  # one that emulation keeps on the host
         return "host", value._on_host(), value._element.lanes
+    if image := _images.as_image(value):
+        if isinstance(image._storage, _native.Image):
+            return "image", image._storage
+        return "host image", image.type.name, image.shape, id(image)
     if isinstance(value, Vectors):
         return "host", value.array, value.array.shape[-1]
     if isinstance(value, Vector):
@@ -87,6 +92,8 @@ def summarize(given: list[tuple[str, Any]]) -> str:
         if isinstance(value, Vectors):
             lanes = TYPES[value.array.dtype, value.array.shape[-1]]
             element, rank = lanes.name, value.array.ndim - 1
+        elif image := _images.as_image(value):
+            return image.type.name
         elif isinstance(value, DeviceArray):
             element, rank = value._element.name, value.ndim
         elif isinstance(value, np.ndarray) or _foreign.is_array(value):

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import numpy.typing as npt
 
-from clyth import _arguments, _foreign, _groups, _native
+from clyth import _arguments, _foreign, _groups, _images, _native
+from clyth._emulator.images import decode
 from clyth._emulator.memory import Array
 from clyth._memory import DeviceArray
 from clyth._types import TYPES, Type
@@ -61,6 +62,7 @@ class Prepared:
     constants: set[str]  # the numbers and vectors that are compile-time values
     groups: dict[str, Group]
     parameters: tuple[str, ...]
+    images: dict[str, _images.Image]  # their values are arrays of their pixels
 
     def assemble(self, values: dict[str, Any]) -> dict[str, Any]:
         """The function's arguments, from something for each of `self.values`."""
@@ -87,6 +89,7 @@ def prepare(kernel: "Kernel", args: tuple[Any, ...], kwargs: dict[str, Any]) -> 
     global_size, local_size, offset, parameters = kernel._plan(args, kwargs)
     leaves: dict[str, Any] = {}
     elements: dict[str, Type] = {}
+    images: dict[str, _images.Image] = {}
     for name, facts in parameters.items():
         if "number" in facts:
             leaves[name] = facts["number"]
@@ -96,6 +99,8 @@ def prepare(kernel: "Kernel", args: tuple[Any, ...], kwargs: dict[str, Any]) -> 
             element = element_of(facts["element"])
             if "shared_size" in facts:
                 leaves[name] = Local(element, facts["shared_size"])
+            elif image := _images.as_image(facts["given"]):
+                leaves[name], elements[name], images[name] = decode(image), element, image
             else:
                 _, leaves[name], _ = _arguments.adapt(facts["given"], name)
                 elements[name] = element
@@ -110,6 +115,7 @@ def prepare(kernel: "Kernel", args: tuple[Any, ...], kwargs: dict[str, Any]) -> 
         {name for name, facts in parameters.items() if facts["is_const"]},
         _groups_of(parameters, leaves),
         tuple(inspect.signature(kernel.function, follow_wrapped=False).parameters),
+        images,
     )
 
     # As a kernel sees them: with `.ctype`, and with no axis for a vector's lanes.

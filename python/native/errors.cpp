@@ -25,7 +25,7 @@ nb::object message_of(const KernelError& error) {
   Diagnostic place = error.diagnostic();
   std::string message = std::exchange(place.message, "raised here");
   if (message.starts_with(error.exception())) {
-    message.erase(0, message.find_first_not_of(": ", error.exception().size()));
+    message.erase(0, message.find(' ') + 1);  // the name, and a colon if there is any text
   }
   return without_newline(message + '\n' + place.render());
 }
@@ -58,6 +58,13 @@ nb::object to_python(const std::exception_ptr& thrown) {
   }
 }
 
+/// To whatever `sys.stdout` is now, which a notebook or a test may have replaced.
+void print(std::string_view text) {
+  const nb::gil_scoped_acquire gil;
+  if (!gil) return;  // the interpreter is shutting down
+  call_python("builtins", "print", from_text(text), nb::arg("end") = "", nb::arg("flush") = true);
+}
+
 }  // namespace
 
 void warn(const Diagnostic& warning) {
@@ -81,6 +88,7 @@ void translate_errors() {
     PyErr_SetObject(error.type().ptr(), error.ptr());
   });
   set_warning_handler(warn);
+  set_output_handler(print);
 }
 
 }  // namespace clyth::python

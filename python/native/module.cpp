@@ -9,6 +9,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   translate_errors();
   bind_queues(module);
   bind_memory(module);
+  bind_images(module);
   bind_launcher(module);
   module.attr("__version__") = from_text(clyth::version());
 }

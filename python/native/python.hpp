@@ -64,6 +64,7 @@ void find_numpy_types();
 void translate_errors();
 void bind_queues(nb::module_& module);
 void bind_memory(nb::module_& module);
+void bind_images(nb::module_& module);
 void bind_launcher(nb::module_& module);
 
 }  // namespace clyth::python

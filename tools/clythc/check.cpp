@@ -68,18 +68,19 @@ int run_process(std::vector<std::string> command, std::string_view input) {
 
 int check_command(const Request& request) {
   const bool translated = !request.file.ends_with(".cl");
-  const std::string source =
-      translated ? translate_request(Module::from_file(request.file), request).source
-                 : read_file(request.file);
+  const Translation code = translated ? translate_request(Module::from_file(request.file), request)
+                                      : Translation{read_file(request.file)};
 
   std::vector<std::string> command = {find_validator(), "-", "--name",
                                       translated ? request.file + ".cl" : request.file};
   if (!request.fp64) command.emplace_back("--no-fp64");
-  if (run_process(command, source) != 0) {
+  if (run_process(command, code.source) != 0) {
     if (!translated) return kFault;
     throw FileError(request.file, "Clang does not accept the translation",
-                    request.fp64 ? "this is a bug in clyth, so please report it"
-                                 : "--real float32 makes Python's float 32-bit");
+                    code.has_externs
+                        ? "look at the OpenCL C of its extern functions, and their declared types"
+                    : request.fp64 ? "this is a bug in clyth, so please report it"
+                                   : "--real float32 makes Python's float 32-bit");
   }
   print(fmt::format("{}: valid OpenCL C 1.2\n", request.file));
   return kSuccess;

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -7,6 +8,7 @@
 
 #include "clyth/kernel.hpp"
 #include "tools/clythc/commands.hpp"
+#include "tools/clythc/images.hpp"
 #include "tools/clythc/kernels.hpp"
 #include "tools/formats/array_text.hpp"
 #include "tools/formats/files.hpp"
@@ -24,14 +26,20 @@ struct Input {
   /// The file's array, or the type and shape of `zeros`. Its bytes are dropped once on the device.
   std::optional<HostArray> array;
   std::optional<Group> group;
+  std::optional<ImageType> image;
 };
 
-Input read_input(const Module& module, const Assignment& argument) {
+Input read_input(const Module& module, Assignment argument) {
   Input input{argument.name, argument.name};
+  input.image = unwrap_image(argument);
   if (is_array_file(argument)) {
     input.array = decode_npy(read_file(argument.value), argument.value);
   } else {
     input.constant = evaluate(module, argument);
+    if (input.image && !input.constant->as_zeros()) {
+      throw UsageError(
+          fmt::format("-a {}: an image is made of a .npy file or of zeros(...)", argument.name));
+    }
   }
   return input;
 }
@@ -105,6 +113,7 @@ void require_saves(const Request& request, const std::vector<Input>& inputs, con
 /// `made` has the arrays of `zeros` so far, since two fields may hold the same one.
 Argument upload(const Queue& queue, Input& input, std::map<const void*, Array>& made) {
   if (input.group) return *input.group;
+  if (input.image) return upload_image(queue, *input.image, input.name, *input.array);
   if (input.constant) {
     const auto zeros = input.constant->as_zeros();
     if (!zeros) return *input.constant;
@@ -120,8 +129,13 @@ Argument upload(const Queue& queue, Input& input, std::map<const void*, Array>& 
 }
 
 HostArray download(const Input& input, const Argument& argument) {
-  const auto& array = std::get<Array>(argument.value);
   HostArray host = *input.array;
+  if (const auto* image = std::get_if<Image>(&argument.value)) {
+    host.bytes.resize(image->size_bytes());
+    image->read(std::as_writable_bytes(std::span(host.bytes)));
+    return host;
+  }
+  const auto& array = std::get<Array>(argument.value);
   host.bytes.resize(array.size_bytes());
   array.buffer().read(std::as_writable_bytes(std::span(host.bytes)));
   return host;
@@ -139,6 +153,12 @@ int run_command(const Request& request) {
   require_parameters(kernels, request);
   std::vector<Input> inputs = read_inputs(module, kernels.front(), request);
   require_saves(request, inputs, module);
+
+  // Text must not get into an array that is saved to standard output.
+  const bool is_taken = std::ranges::any_of(request.saves, is_standard_output, &Assignment::value);
+  set_output_handler([=](std::string_view text) {
+    is_taken ? write_all(STDERR_FILENO, text, "<stderr>") : print(text);
+  });
 
   const Queue queue(choose_device(request.device));
   std::vector<Argument> arguments;

@@ -116,6 +116,7 @@ struct Translation {
   std::string manifest;  ///< JSON, when asked for.
   std::string ir;        ///< The optimized IR as text, when asked for.
   std::vector<Diagnostic> warnings;
+  bool has_externs = false;  ///< Whether some of `source` is the user's own OpenCL C.
 };
 
 /// Translates kernels into one OpenCL C file that any host can launch. Throws CompileError.

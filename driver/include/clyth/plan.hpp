@@ -16,8 +16,13 @@
 
 #include "clyth/constant.hpp"
 #include "clyth/diagnostic.hpp"
+#include "clyth/image_type.hpp"
 
 namespace clyth {
+
+namespace ir {
+struct Text;
+}
 
 /// An array as it lies in a device buffer.
 struct ArrayLayout {
@@ -30,6 +35,8 @@ struct ArrayLayout {
   std::uintptr_t allocation = 0;
   std::uintptr_t origin = 0;
   bool writable = true;
+  /// Set for an image, whose `dtype` is then its pixel as kernels see it.
+  std::optional<ImageType> image;
 };
 
 /// A vector passed by value, such as a `float4`.
@@ -92,9 +99,12 @@ struct Target {
   bool fp64 = true;
   bool int64_atomics = true;
   bool exact_divide_sqrt = true;  ///< CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+  bool images = true;
+  bool image3d_writes = true;
 };
 
-/// The buffer in which a kernel reports the first failed check. It starts as zeros.
+/// The buffer in which a kernel reports the first failed check. It starts as zeros. Where a
+/// message has more than four values, the others follow it; see fault_bytes.
 struct FaultRecord {
   std::int32_t site = 0;  ///< Zero, or one more than an index into Variant::sites.
   std::int32_t padding = 0;
@@ -110,6 +120,27 @@ struct FaultSite {
   std::vector<Scalar> value_types;  ///< Integers are stored widened, floats as their bits.
   Location location;
   std::vector<Note> calls;
+  /// How a message that the user wrote shows each value: "", "!r", ":8.3f". Empty for the rest.
+  std::vector<std::string> formats;
+  std::shared_ptr<const ir::Text> text;
+};
+
+/// The size of the buffer that starts with a FaultRecord, for a kernel with these checks.
+std::size_t fault_bytes(std::span<const FaultSite> sites);
+
+/// The start of the buffer that a kernel prints to. `room` words of 64 bits follow it.
+struct OutputHeader {
+  std::uint32_t used = 0;
+  std::uint32_t dropped = 0;  ///< The prints that did not fit.
+  std::uint32_t room = 0;
+  std::uint32_t padding = 0;
+};
+
+/// A function that the user wrote in OpenCL C.
+struct ExternFunction {
+  std::string name;
+  std::string source;
+  Location call;
 };
 
 /// One OpenCL C program for a kernel. Many launches share it.
@@ -122,15 +153,18 @@ struct Variant {
   std::vector<std::string> conditions;
   /// Whether it is the variant that assumes nothing.
   bool general = false;
+  std::vector<std::shared_ptr<const ir::Text>> prints;
+  std::vector<ExternFunction> externs;
 };
 
 /// What to pass for one parameter of a variant's OpenCL kernel.
 struct Slot {
   enum class Kind : std::uint8_t {
-    Buffer,  ///< The buffer of call argument `argument`. May be null when the array is empty.
+    Buffer,  ///< The buffer or image of call argument `argument`. May be null for an empty array.
     Local,   ///< `size` bytes of local memory.
     Bytes,   ///< `size` bytes of Plan::bytes, from `start`.
     Faults,  ///< A buffer that holds a zeroed FaultRecord.
+    Output,  ///< A buffer that starts with an OutputHeader.
   };
   Kind kind = Kind::Bytes;
   std::size_t argument = 0;
@@ -183,5 +217,11 @@ struct Plan {
 /// The exception for a record whose `site` is not zero. `dimensions` is the number of global sizes
 /// in Plan::geometry.
 KernelError make_kernel_error(const Variant& variant, const FaultRecord& record, int dimensions);
+/// The same, with the values that follow the record in its buffer.
+KernelError make_kernel_error(const Variant& variant, const FaultRecord& record, int dimensions,
+                              std::span<const std::int64_t> more);
+
+/// What a launch printed, from the used words of its output buffer.
+std::string format_output(const Plan& plan, std::span<const std::int64_t> words);
 
 }  // namespace clyth

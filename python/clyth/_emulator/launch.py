@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clyth._emulator import groups, memory, outlines
+from clyth._emulator import groups, images, memory, outlines
 from clyth._emulator.state import (
     Group,
     Ids,
@@ -94,6 +94,8 @@ def run(kernel: "Kernel", call: Prepared) -> None:
     launch = Launch(kernel.real, call.global_size, call.local_size or (), call.offset)
     arrays = {name: call.values[name] for name in call.elements}
     values = call.values | memory.global_arrays(launch, arrays, call.elements)
+    for name, image in call.images.items():
+        values[name].image = image
 
     outer = running.launch
     with np.errstate(all="ignore"):
@@ -110,3 +112,5 @@ def run(kernel: "Kernel", call: Prepared) -> None:
             raise
         finally:
             running.launch = outer
+        for name, image in call.images.items():
+            images.write_back(image, arrays[name])

@@ -11,15 +11,17 @@
 #include "clyth/array.hpp"
 #include "clyth/constant.hpp"
 #include "clyth/element.hpp"
+#include "clyth/image.hpp"
 #include "clyth/plan.hpp"
 
 namespace clyth {
 
 /// One argument of a call. Every constructor is implicit.
 struct Argument {
-  using Value = std::variant<Number, VectorValue, Array, Shared, Constant, Group>;
+  using Value = std::variant<Number, VectorValue, Array, Shared, Constant, Group, Image>;
 
   Argument(Array array) : value(std::move(array)) {}
+  Argument(Image image) : value(std::move(image)) {}
   Argument(Number number) : value(number) {}
   Argument(VectorValue vector) : value(std::move(vector)) {}
   Argument(Shared shared) : value(shared) {}

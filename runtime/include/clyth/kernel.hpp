@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "clyth/argument.hpp"
@@ -23,7 +24,8 @@ struct Launch {
 /// A kernel on a queue. It is cheap to make and to copy, since compiled code is kept with the
 /// definition and the context, and it may be called from several threads.
 ///
-/// A call compiles what it must and returns without waiting for the device. It throws
+/// A call compiles what it must and returns without waiting for the device, unless the kernel
+/// prints. It throws
 /// CompileError, ArgumentError or DeviceError before anything runs. What the kernel raises comes
 /// later, as a KernelError from Event::wait, Queue::finish or a read.
 class Kernel {
@@ -75,5 +77,12 @@ using WarningHandler = std::function<void(const Diagnostic&)>;
 /// the default, which prints to standard error. It is called on the thread that calls the kernel,
 /// before the launch, so throwing from it stops the launch.
 WarningHandler set_warning_handler(WarningHandler handler);
+
+using OutputHandler = std::function<void(std::string_view)>;
+
+/// Sets where the text that kernels print goes, and returns the previous handler. An empty one
+/// stands for standard output. It is called with all of a launch's text, in UTF-8, before that
+/// launch returns.
+OutputHandler set_output_handler(OutputHandler handler);
 
 }  // namespace clyth
