@@ -136,7 +136,7 @@ std::vector<Value> promote_past_bool(const NativeCall& call, const Operands& giv
 std::vector<Value> to_inexact(const NativeCall& call, const Operands& given) {
   DType type = result_type(call, given);
   const bool has_weak = std::ranges::any_of(given, [](const Operand& x) { return x.value.weak; });
-  ir::ScalarType least{type.lanes == 1 ? Scalar::Float16 : Scalar::Float32};
+  ir::ScalarType least{Scalar::Float16};
   for (const Operand& x : given) {
     least = ir::promote(least, {has_weak ? type.scalar : x.value.expr->type->scalar()},
                         call.ctx.real());
@@ -264,6 +264,9 @@ Value extreme_of(Context& ctx, bool is_max, const Value& first, const Value& sec
   }
   const ExprPtr a = reuse(ctx, first.expr);
   const ExprPtr b = reuse(ctx, second.expr);
+  if (b->is_constant() && !std::isnan(b->value.real)) {
+    return sized(ir::select(ir::binary(is_max ? Op::LessEqual : Op::GreaterEqual, a, b), b, a));
+  }
   const ExprPtr better = ir::select(ir::binary(is_max ? Op::Greater : Op::Less, a, b), a, b);
   return sized(ir::select(ir::binary(Op::NotEqual, a, a), a, better));
 }

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "frontend/check/text.hpp"
+#include "frontend/library/numbers.hpp"
 #include "frontend/library/opencl.hpp"
 
 namespace clyth::frontend {
@@ -216,6 +217,10 @@ Value reinterpret_or_convert(const NativeCall& call) {
   const ir::Type* to = ir::number_type(*target_of(call.name));
   const ir::Type* from = held_type(call.ctx, x.value);
   if (from->is(Scalar::Bool)) from = ir::number_type(Scalar::UInt8);
+  if (call.name.starts_with("convert_")) {
+    check_real(call, x);
+    if (from->is(Scalar::Float16)) from = ir::number_type(Scalar::Float32);
+  }
   ExprPtr value = cast(call.ctx, x, from, Cast::Operand);
   if (call.name.starts_with("as_")) {
     if (from->dtype.size() != to->dtype.size()) {

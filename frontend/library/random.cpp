@@ -14,7 +14,7 @@ using ir::Op;
 constexpr std::string_view kSource = R"(
 def philox(counter, key, first, second, step):
     a, b, c, d = counter
-    for _ in range(10):
+    for turn in range(10):
         a, b, c, d = (clrt.mul_hi(second, c) ^ b ^ key.x, second * c,
                       clrt.mul_hi(first, a) ^ d ^ key.y, first * a)
         key += step
@@ -44,7 +44,7 @@ def box_muller(u, v):
 def normal_floats(first, second):  # all 32 bits go into the radius, for the sake of the tails
     return box_muller((np.float32(first) + 0.5) * 2.0**-32, uniform_float(second))
 
-def draws(words, count, is_normal, is_double):
+def draw_floats(words, count, is_normal, is_double):
     a, b, c, d = words
     if is_double:
         u, v = uniform_double(a, b), uniform_double(c, d)
@@ -137,7 +137,7 @@ Value random_float(const NativeCall& call) {
     }
   }
   const Value draws =
-      run(call, "draws",
+      run(call, "draw_floats",
           {block_of(call, call.arguments.positional), Value::integer(Int128{type.dtype.lanes}),
            Value::boolean(call.name == "random_normal"),
            Value::boolean(type.dtype.scalar == Scalar::Float64)});

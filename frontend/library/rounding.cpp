@@ -14,7 +14,7 @@ using ir::Op;
 
 constexpr std::string_view kSource = R"(
 def power_of_ten(one, n):
-    for _ in range(min(abs(n), 400)):
+    for power in range(min(abs(n), 400)):
         one *= 10
     return one
 

@@ -32,6 +32,10 @@ from clyth._native import release_pool as release_pool
 
 # These are Any because a type checker has no other way to accept `float32[:, 3]` as an annotation.
 bool_: Any
+float16: Any
+cl_half: Any
+complex64: Any
+complex128: Any
 int8: Any
 cl_char: Any
 uint8: Any
@@ -136,7 +140,6 @@ float4: Any
 cl_float4: Any
 float8: Any
 cl_float8: Any
-float16: Any
 cl_float16: Any
 double2: Any
 cl_double2: Any

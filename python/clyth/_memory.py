@@ -136,7 +136,9 @@ class DeviceArray(_native.View):
         if other is self:  # as a WeakSet asks
             return True
         # By identity, `d[0] == 3` and `3 in d` would be False whatever the array holds.
-        if isinstance(other, DeviceArray | np.ndarray | np.generic | int | float | list | tuple):
+        if isinstance(
+            other, DeviceArray | np.ndarray | np.generic | int | float | complex | list | tuple
+        ):
             raise TypeError("a device array cannot be compared: call its get() or item()")
         return NotImplemented
 

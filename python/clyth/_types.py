@@ -40,18 +40,19 @@ OPENCL_SCALARS: dict[str, np.dtype[Any]] = {
 
 
 def _define_all() -> dict[str, Type]:
-    names = {"bool_": define("bool_", np.dtype(bool), 1)}
+    lone = ("bool_", "float16", "complex64", "complex128")  # these make no vectors
+    names = {name: define(name, np.dtype(getattr(np, name)), 1) for name in lone}
+    names["cl_half"] = names["float16"]
     for opencl, scalar in OPENCL_SCALARS.items():
         names[scalar.name] = names[f"cl_{opencl}"] = define(scalar.name, scalar, 1)
     for opencl, scalar in OPENCL_SCALARS.items():
         for lanes in (2, 3, 4, 8, 16):
             short, long = f"{opencl}{lanes}", f"cl_{opencl}{lanes}"
-            name = long if short in names or short == "float16" else short
+            name = long if short in names else short
             names[name] = names[long] = define(name, scalar, lanes)
     return names
 
 
-# Kernels cannot use NumPy's half type. It is here so that the compiler can say so.
-NAMES: dict[str, Any] = {**_define_all(), "float16": np.float16}
+NAMES: dict[str, Any] = _define_all()
 globals().update(NAMES)
 __all__ = list(NAMES)

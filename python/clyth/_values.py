@@ -16,7 +16,7 @@ from clyth import _native
 from clyth._records import is_structure, record_type
 from clyth._types import TYPES, ArrayType, Type, Vector
 
-PROVIDED_MODULES = ("builtins", "math", "operator", "numpy", "ctypes", "clyth", "clyth.runtime")
+PROVIDED_MODULES = "builtins math cmath operator numpy ctypes clyth clyth.runtime".split()
 
 
 def element_of(spelling: Any) -> Type:
@@ -33,7 +33,8 @@ def element_of(spelling: Any) -> Type:
         return record_type(dtype, spelling if is_structure(spelling) else None)
     key = dtype.base.newbyteorder("="), math.prod(dtype.shape)
     if key not in TYPES or len(dtype.shape) > 1:
-        raise TypeError(f"kernels take bool, int8 to uint64, float32 and float64, not {dtype}")
+        known = "bool, int8 to uint64, float16 to float64, complex64 and complex128"
+        raise TypeError(f"kernels take {known}, not {dtype}")
     element: Type = TYPES[key]
     return element
 

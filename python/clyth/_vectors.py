@@ -59,8 +59,12 @@ class Type(type):
 class ScalarType(Type):
     """A type whose values are NumPy's scalars."""
 
-    def __call__(cls, value: Any = 0, /) -> Any:
-        return cast(value, cls.scalar)
+    def __call__(cls, value: Any = 0, /, *imag: Any) -> Any:
+        if not imag:
+            return cast(value, cls.scalar)
+        if cls.scalar.kind != "c" or len(imag) > 1:
+            raise TypeError(f"too many arguments for {cls.name}()")
+        return cls.scalar.type(complex(*(cast(x, part_of(cls.scalar)) for x in (value, *imag))))
 
     def __instancecheck__(cls, value: object) -> bool:
         return isinstance(value, np.generic) and value.dtype == cls.scalar
@@ -88,11 +92,19 @@ class ArrayType:
         return hash((self.element, self.shape))
 
 
+def part_of(scalar: np.dtype[Any]) -> np.dtype[Any]:
+    """The type of a complex number's parts. Any other type is its own."""
+    return np.dtype(scalar.char.lower()) if scalar.kind == "c" else scalar
+
+
 def cast(value: Any, to: np.dtype[Any]) -> Any:
     """An explicit conversion to a NumPy scalar: integers wrap, and nothing is out of range."""
     if type(value) is to.type:
         return value
-    if not isinstance(value, int | float | np.generic):
+    if isinstance(value, complex | np.complexfloating):
+        if to.kind not in "bc":
+            raise TypeError(f"cannot convert a complex number to {to.name}")
+    elif not isinstance(value, int | float | np.generic):
         if to.kind == "f" and isinstance(value, str):
             return to.type(value)
         if not (isinstance(value, np.ndarray) and value.ndim == 0):

@@ -26,7 +26,7 @@ bool is_table(PyObject* sequence) {
   PyObject** const items = PySequence_Fast_ITEMS(sequence);
   const auto size = static_cast<std::size_t>(PySequence_Fast_GET_SIZE(sequence));
   return size > Group::kMostNumbers && std::all_of(items, items + size, [](PyObject* item) {
-           return PyFloat_CheckExact(item) || PyLong_CheckExact(item);
+           return PyFloat_CheckExact(item) || PyLong_CheckExact(item) || PyComplex_CheckExact(item);
          });
 }
 
@@ -153,7 +153,9 @@ void Call::add(nb::handle object, std::string keyword) {
 }
 
 void Call::add_host_array(std::size_t index, nb::handle ndarray, int lanes) {
-  std::string problem = "kernels take bool, int8 to uint64, float32, float64 and records of those";
+  std::string problem =
+      "kernels take bool, int8 to uint64, float16 to float64, complex64, complex128 and records of "
+      "those";
   try {
     if (host.add(index, ndarray, lanes)) return;
   } catch (const nb::python_error& error) {

@@ -9,9 +9,9 @@ namespace clyth::python {
 namespace {
 
 /// In the order of Scalar.
-constexpr std::array<std::string_view, 11> kScalarNames{"bool",   "int8",    "uint8",  "int16",
-                                                        "uint16", "int32",   "uint32", "int64",
-                                                        "uint64", "float32", "float64"};
+constexpr std::array<std::string_view, 14> kScalarNames{
+    "bool",  "int8",   "uint8",   "int16",   "uint16",  "int32",     "uint32",
+    "int64", "uint64", "float32", "float64", "float16", "complex64", "complex128"};
 
 /// NumPy's types live as long as the process, so these are plain pointers.
 struct NumpyTypes {
@@ -136,6 +136,9 @@ std::optional<Number> to_number(nb::handle object) {
   if (PyFloat_CheckExact(raw)) return Number::python_float(PyFloat_AS_DOUBLE(raw));
   if (PyLong_CheckExact(raw)) return to_integer(raw);
   if (PyBool_Check(raw)) return Number::python_bool(raw == Py_True);
+  if (PyComplex_CheckExact(raw)) {
+    return Number::python_complex(PyComplex_RealAsDouble(raw), PyComplex_ImagAsDouble(raw));
+  }
   for (const auto& [type, scalar] : numpy.scalars) {
     if (object.type().ptr() != type) continue;
     Py_buffer view;
@@ -153,6 +156,8 @@ nb::object from_number(const Number& number) {
     value = nb::bool_(number.integer != 0);
   } else if (is_float(number.scalar)) {
     value = nb::float_(number.real);
+  } else if (is_complex(number.scalar)) {
+    value = nb::steal(PyComplex_FromDoubles(number.real, number.imag));
   } else if (number.scalar == Scalar::UInt64) {
     value = nb::int_(static_cast<std::uint64_t>(number.integer));
   } else {

@@ -12,10 +12,13 @@ namespace {
 std::optional<Scalar> scalar_of(std::string_view code, Py_ssize_t size) {
   constexpr std::array kSigned{Scalar::Int8, Scalar::Int16, Scalar::Int32, Scalar::Int64};
   constexpr std::array kUnsigned{Scalar::UInt8, Scalar::UInt16, Scalar::UInt32, Scalar::UInt64};
+  if (code == "Zf") return Scalar::Complex64;
+  if (code == "Zd") return Scalar::Complex128;
   if (code.size() != 1) return {};
   const int width = std::countr_zero(static_cast<std::size_t>(size));
   if (std::string_view("bhilq").find(code) != std::string_view::npos) return kSigned.at(width);
   if (std::string_view("BHILQ").find(code) != std::string_view::npos) return kUnsigned.at(width);
+  if (code == "e") return Scalar::Float16;
   if (code == "f") return Scalar::Float32;
   if (code == "d") return Scalar::Float64;
   if (code == "?") return Scalar::Bool;

@@ -34,6 +34,8 @@ def keep(clythc, tmp_path):
 GRID = np.arange(-5, 19).reshape(2, 3, 4)
 FILES = {
     **{code: saved(GRID.astype(code)) for code in "? i1 u1 <i2 >u2 >i4 <u4 >u8 >f4 >f8".split()},
+    **{code: saved((GRID * 0.1 + 2j).astype(code)) for code in ("<c8", ">c16")},
+    "float16": saved((GRID * 0.1).astype(">f2")),
     "version 2": saved(GRID, (2, 0)),
     "version 3": saved(GRID, (3, 0)),
     "Fortran": saved(np.asfortranarray(GRID)),
@@ -54,14 +56,24 @@ def test_a_file_survives_the_round_trip(keep, name):
     assert actual.flags.f_contiguous == expected.flags.f_contiguous
 
 
+@pytest.mark.parametrize(
+    ("values", "text"),
+    [
+        (np.complex64([0.1 - 2j, 3j, complex(-0.0, np.nan)]), "[(0.1-2j), 3j, (-0+nanj)]"),
+        (np.float16([0.1, 65504, -6e-8, 1 / 3, np.inf]), "[0.1, 65500.0, -6e-08, 0.3333, inf]"),
+    ],
+)
+def test_numbers_are_printed_with_the_fewest_digits(keep, values, text):
+    assert keep(saved(values)).stdout == f"a = {text}\n"
+
+
 REFUSED = {
     "pickled": saved(np.array([{}, 1], object)),
     "arrays of strings": saved(np.zeros(2, "i4,S2")),
     "two fields are named": with_header("{'descr': [('a', '<i4'), ('a', '<i4')]}"),
     "records this large": with_header("{'descr': [('a', '>i4', (99999999999, 99999999999))]}"),
     "nested this deeply": with_header("{'descr': " + "[('a', " * 5000),
-    "complex": saved(np.zeros(2, complex)),
-    "float16": saved(np.zeros(2, np.float16)),
+    "type 'c32'": with_header("{'descr': '<c32'}"),
     "strings": saved(np.array(["a"])),
     "dates": saved(np.zeros(2, "M8[s]")),
     "not a .npy file": b"",

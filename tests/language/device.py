@@ -11,6 +11,11 @@ from program import Program, Raised
 def differences(actual, expected, rtol=0):
     """Where two arrays differ: in their bits, though any NaN equals any other, or past `rtol`."""
     assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+    if expected.dtype.kind == "c":
+        parts = [differences(part(actual), part(expected), rtol) for part in (np.real, np.imag)]
+        with np.errstate(all="ignore"):
+            is_near = np.isfinite(expected) & (abs(actual - expected) < rtol * abs(expected))
+        return (parts[0] | parts[1]) & ~is_near
     if expected.dtype.kind != "f":
         return actual != expected
     if rtol:
@@ -32,20 +37,29 @@ def _sizes(value):
     return (value,) if isinstance(value, int) else value
 
 
-def _evaluate(code, scope):
+def _evaluate(code, scope, typed):
     """The value, or None where Python raises or the language departs from it."""
     try:
         value = eval(code, scope)
     except (ArithmeticError, ValueError):
         return None
-    if isinstance(value, complex) or (type(value) is int and not -(2**63) <= value < 2**63):
+    if type(value) is int and not -(2**63) <= value < 2**63:
         return None
-    return value
+    if isinstance(value, complex) and not typed:
+        return None
+    return value[()] if isinstance(value, np.ndarray) else value
+
+
+def _class_of(values):
+    [found] = {type(value) for value in values if value is not None}
+    return f"np.{np.dtype(found).name}" if issubclass(found, np.generic) else found.__name__
 
 
 def _output_for(values):
     """The 64-bit output that holds these exactly. A result of the wrong type then shows in how it
     wrapped or rounded."""
+    if any(isinstance(value, complex | np.complexfloating) for value in values):
+        return "complexes"
     if any(isinstance(value, float | np.floating) for value in values):
         return "floats"
     return "unsigned" if any(isinstance(value, np.uint64) for value in values) else "signed"
@@ -110,10 +124,11 @@ class Device:
             assert_same(actual[parameter], array, rtol, parameter)
         return SimpleNamespace(**actual, stderr=stderr)
 
-    def table(self, expressions, operands, helpers="", rtol=0):
+    def table(self, expressions, operands, helpers="", rtol=0, *, typed=False):
         """Compares many expressions in one launch, at each position of the operands' arrays.
 
-        A position is left out where CPython raises, gives a complex number or passes 64 bits.
+        A position is left out where CPython raises or passes 64 bits. With `typed` each value must
+        have CPython's class too, and without it complex values are left out.
         """
         [count] = {len(values) for values in operands.values()}
         scope = Program(f"{helpers}\ndef program(): pass", self.clythc.folder).load()
@@ -124,6 +139,7 @@ class Device:
             "signed": np.zeros(shape, np.int64),
             "unsigned": np.zeros(shape, np.uint64),
             "floats": np.zeros(shape, np.float64),
+            "complexes": np.zeros(shape, np.complex128),
         }
         lines = [
             "@clyth.task",
@@ -134,12 +150,15 @@ class Device:
         for k, expression in enumerate(expressions):
             code = compile(expression, "<expression>", "eval")
             with warnings.catch_warnings(action="ignore"):
-                values = [_evaluate(code, row) for row in rows]
+                values = [_evaluate(code, row, typed) for row in rows]
             defined[k] = [value is not None for value in values]
             assert defined[k].any(), f"CPython has no value for {expression}"
             output = _output_for(values)
             expected[output][k, defined[k]] = [value for value in values if value is not None]
             lines.append(f"        if defined[{k}, i]: {output}[{k}, i] = {expression}")
+            if typed:
+                test = f"type({expression}) is {_class_of(values)}"
+                lines.append(f"        if defined[{k}, i] and not {test}: raise TypeError")
 
         blanks = map(np.zeros_like, expected.values())
         actual = self.run("\n".join([helpers, *lines, ""]), *blanks, defined, *operands.values())

@@ -19,6 +19,7 @@ import clyth.runtime as clrt
 
 FILE = "program.py"
 IMPORTS = """\
+import cmath
 import math
 
 import numpy as np
@@ -26,7 +27,7 @@ import numpy as np
 import clyth
 import clyth.runtime as clrt
 from clyth import bool_, float32, float64, int8, int16, int32, int64, uint8, uint16, uint32, uint64
-from clyth import float2, float3, float4, float8, int2, int4, uchar4
+from clyth import complex64, complex128, float16, float2, float3, float4, float8, int2, int4, uchar4
 """
 
 
@@ -52,7 +53,7 @@ def _collect(function, definitions):
             continue
         if inspect.isfunction(value) and value.__module__ == function.__module__:
             _collect(value, definitions)
-        elif type(value) in (int, float, tuple):
+        elif type(value) in (int, float, complex, tuple):
             definitions[name] = f"{name} = {value!r}\n"
     del definitions[function.__name__]
     definitions[function.__name__] = textwrap.dedent(inspect.getsource(function))

@@ -1,5 +1,6 @@
 // Every kind of argument, as C++ writes it.
 #include <cmath>
+#include <complex>
 #include <limits>
 
 #include "support.hpp"
@@ -45,6 +46,22 @@ def store(out, value):
   round_trip(std::nextafter(1.0, 2.0));
   round_trip(std::array<float, 4>{1, 2, 3, 4});
   round_trip(std::array<std::int16_t, 3>{-1, 2, -3});
+}
+
+TEST(Call, ComplexNumbersAndHalves) {
+  const Kernel turn = kernel(R"(
+@clyth.task
+def turn(z, h, sized, weak, gain):
+    z[0] = z[0] * weak + sized
+    h[0] *= gain
+)");
+  using Complex = std::complex<float>;
+  const Array z = to_device(queue(), std::vector<Complex>{{1, 2}});
+  const Array h = to_device(queue(), std::vector{Half(683)});
+  EXPECT_EQ(z.dtype().name(), "complex64");
+  turn(z, h, Complex(0.5F, -1), Number::python_complex(0, 3), Half(3));
+  EXPECT_EQ(z.item<Complex>(), Complex(1, 2) * Complex(0, 3) + Complex(0.5F, -1));
+  EXPECT_EQ(static_cast<double>(h.item<Half>()), 2048);  // 2049 is a tie
 }
 
 TEST(Call, KeywordsAndDefaults) {

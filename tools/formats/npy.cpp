@@ -31,6 +31,7 @@ constexpr char kForeignOrder = kNativeOrder == '<' ? '>' : '<';
 std::string type_code(Scalar scalar) {
   char kind = 'b';
   if (is_float(scalar)) kind = 'f';
+  if (is_complex(scalar)) kind = 'c';
   if (is_signed(scalar)) kind = 'i';
   if (is_unsigned(scalar)) kind = 'u';
   return kind + std::to_string(size_of(scalar));
@@ -247,18 +248,19 @@ class HeaderParser {
     std::string_view code = quoted();
     const bool is_swapped = code.starts_with(kForeignOrder);
     if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
-    for (int i = 0; i <= static_cast<int>(Scalar::Float64); ++i) {
+    for (int i = 0; i <= static_cast<int>(Scalar::Complex128); ++i) {
       Element element{{static_cast<Scalar>(i)}};
       if (code != type_code(element.dtype.scalar)) continue;
-      if (is_swapped) element.swaps.push_back({0, element.dtype.size()});
+      const int part = size_of(part_of(element.dtype.scalar));
+      for (int at = 0; is_swapped && at < element.dtype.size(); at += part) {
+        element.swaps.push_back({at, part});
+      }
       return element;
     }
     if (code.starts_with('O')) {
       throw FileError(path_, "the file holds pickled Python objects, which are never loaded",
                       "save an array of numbers");
     }
-    if (code == "f2") unsupported("float16");
-    if (code.starts_with('c')) unsupported("complex numbers");
     if (code.find_first_of("SU") == 0) unsupported("strings");
     if (code.find_first_of("Mm") == 0) unsupported("dates and times");
     unsupported(fmt::format("type '{}'", code.substr(0, 16)));

@@ -148,15 +148,16 @@ void require_picture(const HostArray& array, const std::string& path) {
   };
   const bool colour = (channels_of(array) == 3 || channels_of(array) == 4) &&
                       (array.dtype.scalar == Scalar::UInt8 || is_float(array.dtype.scalar));
-  if (array.dtype.record == nullptr && (array.shape.size() == 2 || colour) &&
-      is_side(array.shape[0]) && is_side(array.shape[1])) {
+  const bool is_real = array.dtype.record == nullptr && !is_complex(array.dtype.scalar);
+  if (is_real && (array.shape.size() == 2 || colour) && is_side(array.shape[0]) &&
+      is_side(array.shape[1])) {
     return;
   }
   throw FileError(
       path,
       fmt::format("an array of {} with shape {} is not a picture", array.dtype.name(),
                   array.shape_text()),
-      "a PNG takes (h, w) of any number type, or (h, w, 3) or (h, w, 4) of uint8 or floats; "
+      "a PNG takes (h, w) of any real type, or (h, w, 3) or (h, w, 4) of uint8 or floats; "
       "a .npy file takes any array");
 }
 

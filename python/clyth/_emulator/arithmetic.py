@@ -18,11 +18,13 @@ from clyth._emulator.promotion import (
     LOWEST,
     DType,
     NumberType,
+    complex_of,
     convert,
     promote,
     type_of,
     wrap,
 )
+from clyth._vectors import part_of
 
 Binary = Callable[[Any, Any], Any]
 
@@ -38,7 +40,7 @@ class Mode(NamedTuple):
 
 
 def _is_weak(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, np.generic)
+    return isinstance(value, int | float | complex) and not isinstance(value, np.generic)
 
 
 def _wrapping(operation: Binary) -> Binary:
@@ -51,6 +53,12 @@ def _wrapping(operation: Binary) -> Binary:
     return apply
 
 
+def _without_raising(operation: Binary, a: Any, b: Any) -> Any:
+    """For Python's own floats and complex numbers."""
+    sized = np.complex128 if isinstance(a, complex) or isinstance(b, complex) else np.float64
+    return operation(sized(a), sized(b)).item()
+
+
 def _dividing(operation: Binary) -> Binary:
     def apply(a: Any, b: Any) -> Any:
         try:
@@ -58,9 +66,22 @@ def _dividing(operation: Binary) -> Binary:
         except ZeroDivisionError:
             if isinstance(a, int) and isinstance(b, int):
                 raise
-        return float(operation(np.float64(a), np.float64(b)))
+        return _without_raising(operation, a, b)
 
     return apply
+
+
+def divide_as_python(a: Any, b: Any) -> Any:
+    """CPython's way to divide, in the precision of two NumPy complex numbers of one type."""
+    if b == 0:
+        return a / b
+    if abs(b.real) >= abs(b.imag):
+        ratio = b.imag / b.real
+        norm, x, y = b.real + b.imag * ratio, a.real + a.imag * ratio, a.imag - a.real * ratio
+    else:
+        ratio = b.real / b.imag
+        norm, x, y = b.imag + b.real * ratio, a.real * ratio + a.imag, a.imag * ratio - a.real
+    return type(a)(complex(x / norm, y / norm))
 
 
 def _shift_left(a: Any, b: Any) -> Any:
@@ -75,28 +96,39 @@ def _power(mode: Mode) -> Binary:
                 return a**b if mode.folds else wrap(pow(a, b, 2**64))
             if not mode.ends_in_constant:
                 raise ValueError("Integers to negative integer powers are not allowed.")
-        if mode.ends_in_constant and not mode.folds and _is_weak(b) and b in (2, 3, 4):
+        if isinstance(a, complex) or isinstance(b, complex):
+            try:
+                return a**b
+            except (OverflowError, ZeroDivisionError):
+                return _without_raising(operator.pow, a, b)
+        is_small = mode.ends_in_constant and not mode.folds and _is_weak(b) and b in (2, 3, 4)
+        if is_small and not isinstance(a, np.float16 | np.complex64):
             # The device multiplies these out. The factor of one promotes the base.
             product = a = a * type(b)(1)
             for _ in range(int(b) - 1):
                 product = product * a
             return product
-        return float(np.float64(a) ** np.float64(b)) if _is_weak(a) and _is_weak(b) else a**b
+        return _without_raising(operator.pow, a, b) if _is_weak(a) and _is_weak(b) else a**b
 
     return power
 
 
-def _in_single_precision(operation: Binary) -> Binary:
+def _in_single_precision(name: str, operation: Binary) -> Binary:
     """For `real=float32`: a double that no operand asked for is computed again, in float32."""
 
     def apply(a: Any, b: Any) -> Any:
         result = operation(a, b)
         found = type_of(result, FLOAT64)
-        if found is None or found.scalar != FLOAT64:
+        if found is None or part_of(found.scalar) != FLOAT64:
             return result
         types = [type_of(x, FLOAT32) for x in (a, b)]
-        if any(t is None or t.scalar == FLOAT64 for t in types):
-            return result
+        if any(t is None or part_of(t.scalar) == FLOAT64 for t in types):
+            # Python's `complex` has taken a float64 for one of its own, and must not keep it.
+            return operation(np.complex128(a), b) if type(result) is complex else result
+        if found.scalar.kind == "c":
+            in_parts = divide_as_python if found.weak and name == "truediv" else operation
+            result = in_parts(np.complex64(a), np.complex64(b))
+            return convert(result, found._replace(scalar=complex_of(FLOAT32)))
         single = NumberType(FLOAT32, found.lanes, found.weak)
         return convert(operation(convert(a, single), convert(b, single)), single)
 
@@ -115,7 +147,7 @@ def binary(name: str, mode: Mode) -> Binary:
         operation = _shift_left
     if name in ("add", "sub", "mul", "floordiv", "lshift"):
         operation = _wrapping(operation)
-    return _in_single_precision(operation) if mode.real == FLOAT32 else operation
+    return _in_single_precision(name, operation) if mode.real == FLOAT32 else operation
 
 
 @cache
@@ -150,7 +182,7 @@ def comparison(name: str, mode: Mode) -> Binary:
 
     def apply(a: Any, b: Any) -> Any:
         first, second = type_of(a, FLOAT32), type_of(b, FLOAT32)
-        if first is None or second is None or "f" not in first.scalar.kind + second.scalar.kind:
+        if not first or not second or not {first.scalar.kind, second.scalar.kind} & {"f", "c"}:
             return operation(a, b)
         common = promote(first, second, FLOAT32)
         return operation(convert(a, common), convert(b, common))
@@ -189,7 +221,7 @@ def promote_to(value: Any, target: Any, real: DType) -> Any:
         if given is None or promote(given, target, real) != target:
             return value
         # A constant is a double until it becomes a run-time `float`.
-        must_round = target.weak and target.scalar == FLOAT32
+        must_round = target.weak and part_of(target.scalar) == FLOAT32
         return convert(value, target) if given != target or must_round else value
     if target is not None and isinstance(value, tuple | list) and len(value) == len(target):
         items = [promote_to(*pair, real) for pair in zip(value, target, strict=True)]

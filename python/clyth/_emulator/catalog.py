@@ -76,6 +76,7 @@ ATOMICS = [f"atomic_{name}" for name in "add sub xchg min max cmpxchg inc dec an
 COLLECTIVES = ["work_group_reduce", "work_group_scan", "work_group_scan_exclusive"]
 COPIES = ["async_work_group_copy", "async_work_group_strided_copy", "wait_group_events"]
 PAIRS = "sincos frexp modf fract remquo lgamma_r".split()
+RANDOM = "philox4x32 philox4x64 random_bits random_uniform random_normal random_integer".split()
 
 _LANES = ("2", "3", "4", "8", "16")
 _HALVES = ["_half", *(f"{form}_half{lanes}" for form in ("", "a") for lanes in _LANES)]
@@ -188,7 +189,7 @@ def conversions() -> list[str]:
 
 def names() -> list[str]:
     functions = [*SIGNATURES, *WORK_ITEM_FUNCTIONS, *PAIRS, "vec_step", "extern", *conversions()]
-    return [*functions, *constants(), *IMAGE_CONSTANTS, *NAMES]
+    return [*functions, *RANDOM, *constants(), *IMAGE_CONSTANTS, *NAMES]
 
 
 def make(name: str) -> Any:
@@ -199,6 +200,8 @@ def make(name: str) -> Any:
         return IMAGE_CONSTANTS[name]
     if name in PAIRS:
         return _function(name, "opencl", "What OpenCL C's returns, and then what it stores.")
+    if name in RANDOM:
+        return _function(name, "philox", "Random numbers that depend on the arguments alone.")
     if name == "vec_step":
         return _function(name, "opencl", "The lanes that a type or value takes up in OpenCL C.")
     if name == "extern":

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from clyth._emulator import arithmetic, debugger, floats, integers, opencl
+from clyth._emulator import arithmetic, debugger, floats, integers, opencl, philox, scalars
 from clyth._emulator.arithmetic import Mode
 from clyth._emulator.catalog import WORK_ITEM_FUNCTIONS
 from clyth._emulator.memory import Array, private_array
@@ -26,7 +26,7 @@ from clyth._emulator.promotion import (
     to_int,
     type_of,
 )
-from clyth._vectors import Type, Vector, cast, mask, vector
+from clyth._vectors import Type, Vector, cast
 
 Function = Callable[..., Any]
 
@@ -34,16 +34,12 @@ _MATH = (
     "sqrt cbrt exp exp2 expm1 log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh "
     "acosh atanh erf erfc gamma lgamma fabs atan2 pow fmod copysign remainder fma degrees radians"
 )
-_NUMPY = (
-    "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh "
-    "arcsinh arccosh arctanh fabs rint arctan2 hypot copysign degrees radians rad2deg deg2rad"
-)
 
 
 def _math_type(name: str, arguments: Iterable[Any], real: DType) -> NumberType:
     """`math` gives Python's float, except that float32 stays float32."""
     types = [require_number(x, real, f"{name}()") for x in arguments]
-    sized = [t.scalar for t in types if t.scalar.kind == "f" and not t.weak]
+    sized = [t.scalar for t in types if t.scalar in (FLOAT32, FLOAT64) and not t.weak]
     scalar = max(sized, key=lambda dtype: dtype.itemsize, default=real)
     lanes = max(t.lanes for t in types)
     weak = lanes == 1 and (not sized or (scalar == FLOAT64 and real == FLOAT64))
@@ -74,32 +70,12 @@ def _logarithm(x: float, base: float | None = None) -> Any:
     return log(x) if base is None else floats.divide(log(x), log(base))
 
 
-def _numpy(ufunc: np.ufunc, real: DType, *, in_floats: bool = False) -> Function:
-    """A ufunc on scalars or vectors, which promotes with `real` in place of float64."""
-
-    def apply(*arguments: Any, **keywords: Any) -> Any:
-        types = [type_of(x, real) for x in arguments]
-        if keywords or None in types:
-            return ufunc(*arguments, **keywords)
-        common = reduce(partial(promote, real=real), filter(None, types))._replace(weak=False)
-        if in_floats:
-            common = promote(common, NumberType(FLOAT32), real)
-        result = ufunc(*(np.asarray(convert(x, common)) for x in arguments))
-        if common.lanes == 1:
-            return result
-        return mask(result, common.scalar) if result.dtype == bool else vector(result)
-
-    return apply
-
-
 def _classify(test: Function, on_vectors: Function) -> Function:
     return lambda x: on_vectors(x) if isinstance(x, Vector) else test(x)
 
 
 def _to_integer(rounding: Function) -> Function:
-    def apply(x: Any, *digits: Any) -> Any:
-        if digits:
-            return rounding(x, *digits)
+    def apply(x: Any) -> Any:
         is_roundable = isinstance(x, float | np.floating) and math.isfinite(x)
         return to_int(rounding(float(x)) if is_roundable else x)
 
@@ -137,7 +113,7 @@ def is_instance(value: object, wanted: Any) -> bool:
         return any(is_instance(value, one) for one in wanted)
     if wanted is np.ndarray:
         return isinstance(value, Array | np.ndarray)
-    if is_type(wanted) and wanted is not np.integer and wanted is not np.floating:
+    if is_type(wanted) and wanted not in (np.integer, np.floating, np.complexfloating):
         wanted = named_type(wanted, FLOAT64)
     return isinstance(value, wanted)
 
@@ -161,7 +137,7 @@ def _python_functions(mode: Mode) -> dict[Any, Function]:
         abs: arithmetic.unary("abs", mode),
         divmod: lambda a, b: (floordiv(a, b), mod(a, b)),
         isinstance: is_instance,
-        pow: power,
+        pow: lambda a, b, modulus=None: power(a, b) if modulus is None else pow(a, b, modulus),
         sum: total,
         math.prod: lambda iterable: reduce(multiply, iterable, 1),
     }
@@ -174,10 +150,14 @@ def _python_functions(mode: Mode) -> dict[Any, Function]:
     if not mode.folds:
         table[int] = lambda x=0: to_int(x)
         table[float] = lambda x=0.0: float(x if isinstance(x, str) else cast(x, real))
+        table[complex] = lambda *parts: complex(named_type(complex, real)(*parts))
         table[min] = _extreme(arithmetic.comparison("lt", mode), real)
         table[max] = _extreme(arithmetic.comparison("gt", mode), real)
-        for rounding in (round, math.floor, math.ceil, math.trunc):
+        for rounding in (math.floor, math.ceil, math.trunc):
             table[rounding] = _to_integer(rounding)
+        table[round] = lambda x, digits=None: (
+            _to_integer(round)(x) if digits is None else scalars.round_to_digits(x, digits, real)
+        )
     return table
 
 
@@ -199,8 +179,10 @@ def _math_functions(mode: Mode) -> dict[Any, Function]:
 
     table[math.ldexp] = ldexp
     for name in ("isnan", "isinf", "isfinite"):
-        table[getattr(math, name)] = _classify(getattr(math, name), _numpy(getattr(np, name), real))
-    return table | _precision_functions(real) | ({} if mode.folds else integers.FUNCTIONS)
+        on_vectors = scalars.elementwise(getattr(np, name), real)
+        table[getattr(math, name)] = _classify(getattr(math, name), on_vectors)
+    table |= _precision_functions(real) | scalars.cmath_functions(real) | scalars.sums(real)
+    return table | ({} if mode.folds else integers.FUNCTIONS)
 
 
 def _precision_functions(real: DType) -> dict[Any, Function]:
@@ -251,9 +233,7 @@ def _precision_functions(real: DType) -> dict[Any, Function]:
 
 
 def _numpy_functions(real: DType) -> dict[Any, Function]:
-    table = {getattr(np, n): _numpy(getattr(np, n), real, in_floats=True) for n in _NUMPY.split()}
-    for name in "isnan isinf isfinite maximum minimum fmax fmin absolute floor ceil trunc".split():
-        table[getattr(np, name)] = _numpy(getattr(np, name), real)
+    table = scalars.numpy_functions(real)
 
     def full(shape: Any, fill_value: Any, dtype: Any = None) -> Array:
         if dtype is None:
@@ -290,9 +270,9 @@ def substitute(function: Any, mode: Mode) -> Function | None:
     if name := builtin_name(function):
         if name in WORK_ITEM_FUNCTIONS:
             return function.load()  # type: ignore[no-any-return]
-        return partial(opencl.in_precision(name), mode.real)
+        return partial(philox.FUNCTIONS.get(name) or opencl.in_precision(name), mode.real)
     if is_type(function):
         return named_type(function, mode.real)
     if function is breakpoint and not debugger.is_customized():
         return debugger.start
-    return _table(mode).get(id(function))
+    return _table(mode).get(id(function)) or scalars.method(function, mode.real)

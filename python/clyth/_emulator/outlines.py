@@ -23,7 +23,7 @@ from clyth._emulator.promotion import (
 )
 from clyth._prepared import Local, Prepared
 from clyth._values import element_of
-from clyth._vectors import ArrayType, Type
+from clyth._vectors import ArrayType, Type, part_of
 
 if TYPE_CHECKING:
     from clyth._kernel import Kernel
@@ -46,6 +46,13 @@ class Number(Outline):
 
 
 INDEX = Number(WEAK_INT)
+
+
+@dataclass(frozen=True)
+class Method(Outline):
+    """Of a run-time scalar, such as `z.conjugate`."""
+
+    of_sample: Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -107,7 +114,7 @@ def sample(value: Any) -> Any:
 def loosen(value: Any, real: DType) -> Any:
     """The same numbers as run-time values."""
     if found := type_of(value, real):
-        return Number(found, pending=found.weak and found.scalar == FLOAT32)
+        return Number(found, pending=found.weak and part_of(found.scalar) == FLOAT32)
     return _map(lambda item: loosen(item, real), value) if is_sequence(value) else value
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clyth._records import record_type
-from clyth._vectors import TYPES, Type, Vector, build, cast, vector
+from clyth._vectors import TYPES, Type, Vector, build, cast, part_of, vector
 
 DType = np.dtype[Any]
 
@@ -22,15 +22,20 @@ LOWEST, HIGHEST = -(2**63), 2**63 - 1
 class NumberType(NamedTuple):
     scalar: DType
     lanes: int = 1
-    weak: bool = False  # Python's own bool, int or float
+    weak: bool = False  # Python's own bool, int, float or complex
 
     def __str__(self) -> str:
         if self.weak:
-            return {"b": "bool", "i": "int", "f": "float"}[self.scalar.kind]
+            return {"b": "bool", "i": "int", "f": "float", "c": "complex"}[self.scalar.kind]
         return str(TYPES[self.scalar, self.lanes].name)
 
 
 WEAK_BOOL, WEAK_INT = NumberType(BOOL, 1, True), NumberType(INT64, 1, True)
+
+
+def complex_of(part: DType) -> DType:
+    """The smallest complex type that holds a float type."""
+    return np.promote_types(part, np.complex64)
 
 
 @cache
@@ -41,6 +46,8 @@ def _of_class(cls: Any, real: DType) -> NumberType | None:
         return NumberType(np.dtype(cls)) if (np.dtype(cls), 1) in TYPES else None
     if issubclass(cls, int):
         return WEAK_BOOL if cls is bool else WEAK_INT
+    if issubclass(cls, complex):
+        return NumberType(complex_of(real), 1, True)
     return NumberType(real, 1, True) if issubclass(cls, float) else None
 
 
@@ -57,7 +64,7 @@ def require_number(value: Any, real: DType, user: str) -> NumberType:
 
 
 def _category(number: NumberType) -> int:
-    return {"b": 0, "f": 2}.get(number.scalar.kind, 1)
+    return {"b": 0, "f": 2, "c": 3}.get(number.scalar.kind, 1)
 
 
 @cache
@@ -68,10 +75,14 @@ def promote(a: NumberType, b: NumberType, real: DType) -> NumberType:
         return max(a, b, key=_category)
     if a.weak or b.weak:
         weak, sized = (a, b) if a.weak else (b, a)
-        return sized if _category(sized) >= _category(weak) else NumberType(weak.scalar, lanes)
+        if _category(sized) >= _category(weak):
+            return sized
+        is_float = sized.scalar.kind == "f"
+        return NumberType(complex_of(sized.scalar) if is_float else weak.scalar, lanes)
     scalar = np.promote_types(a.scalar, b.scalar)
-    is_accident = scalar == FLOAT64 and FLOAT64 not in (a.scalar, b.scalar)
-    return NumberType(real if is_accident else scalar, lanes)
+    if part_of(scalar) == FLOAT64 and FLOAT64 not in (part_of(a.scalar), part_of(b.scalar)):
+        scalar = complex_of(real) if scalar.kind == "c" else real
+    return NumberType(scalar, lanes)
 
 
 def wrap(value: int) -> int:
@@ -132,7 +143,7 @@ def named_type(name: Any, real: DType) -> Type:
     """The type for any of its names: ours, Python's, NumPy's or ctypes'."""
     if isinstance(name, Type):
         return name
-    dtype = real if name is float else np.dtype(name)
+    dtype = real if name is float else complex_of(real) if name is complex else np.dtype(name)
     if dtype.names:
         return record_type(dtype)
     found: Type | None = TYPES.get((dtype.base, math.prod(dtype.shape)))

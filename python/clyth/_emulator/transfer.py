@@ -18,6 +18,7 @@ from clyth._emulator.outlines import (
     INDEX,
     UNKNOWN,
     ArrayOf,
+    Method,
     Number,
     Outline,
     Stream,
@@ -33,7 +34,7 @@ from clyth._emulator.promotion import DType, NumberType, named_type
 from clyth._vectors import TYPES
 
 _MOST_ITEMS = 1 << 16
-_PURE = (bool, int, float, min, max, round, any, all, type)
+_PURE = (bool, int, float, complex, min, max, round, any, all, type)
 _TAKE_ITEMS = (sum, min, max, any, all, math.prod)
 
 
@@ -41,7 +42,7 @@ def mode_of(operands: Sequence[Any], real: DType) -> Mode:
     def is_python_constant(value: Any) -> bool:
         if is_sequence(value):
             return all(map(is_python_constant, value))
-        return type(value) in (bool, int, float, str, range)
+        return type(value) in (bool, int, float, complex, str, range)
 
     return Mode(real, is_python_constant(operands), bool(operands) and is_constant(operands[-1]))
 
@@ -115,7 +116,8 @@ def attribute(base: Any, name: str, real: DType) -> Any:
         }.get(name, base.field(name))
     if isinstance(base, Stream):
         return INDEX  # a range's start, stop or step
-    return apply(operator.attrgetter(name), [base], real)
+    found = apply(operator.attrgetter(name), [base], real)
+    return Method(found) if isinstance(base, Number) and callable(found) else found
 
 
 def _zip(streams: list[Stream]) -> Stream:
@@ -197,6 +199,8 @@ def _work_item_function(name: str, real: DType, *arguments: Any, **keywords: Any
 
 def call(function: Any, arguments: list[Any], keywords: dict[str, Any], mode: Mode) -> Any:
     """A call of anything but the user's own function. Only what has no effects is run."""
+    if isinstance(function, Method):
+        return settle(loosen(call(function.of_sample, arguments, keywords, mode), mode.real))
     real, name = mode.real, library.builtin_name(function)
     try:
         if name is not None and name in WORK_ITEM_FUNCTIONS:
@@ -208,7 +212,9 @@ def call(function: Any, arguments: list[Any], keywords: dict[str, Any], mode: Mo
         return UNKNOWN  # an operand was unknown
 
     module = getattr(function, "__module__", None)
-    if not (replacement or module in ("math", "_operator") or any(function is f for f in _PURE)):
+    if not (
+        replacement or module in ("math", "cmath", "_operator") or any(function is f for f in _PURE)
+    ):
         return UNKNOWN
     if any(function is f for f in _TAKE_ITEMS) and arguments:
         items = items_of(arguments[0], real)

@@ -3,7 +3,9 @@
 
 #include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <ranges>
 #include <string>
 #include <type_traits>
@@ -14,9 +16,26 @@
 
 namespace clyth {
 
-/// `bool`, `float`, `double`, or an integer of up to 64 bits.
+/// NumPy's float16. It has no arithmetic on the host.
+struct Half {
+  Half() = default;
+  /// Rounds to the nearest.
+  explicit Half(double value) { Number{Scalar::Float16, false, 0, value}.store(&bits); }
+  explicit operator double() const { return Number::load(Scalar::Float16, &bits).real; }
+
+  std::uint16_t bits = 0;
+};
+
+/// `std::complex<float>` or `std::complex<double>`, told without their heavy header.
 template <class T>
-concept ScalarElement = std::is_arithmetic_v<T> && sizeof(T) <= 8;
+concept ComplexElement = std::floating_point<typename T::value_type> && sizeof(T) <= 16 &&
+                         sizeof(T) == 2 * sizeof(typename T::value_type) &&
+                         requires(const T z) { z.real() + z.imag(); };
+
+/// `bool`, `float`, `double`, an integer of up to 64 bits, a complex number or a Half.
+template <class T>
+concept ScalarElement = (std::is_arithmetic_v<T> && sizeof(T) <= 8) ||
+                        ComplexElement<T> || std::same_as<std::remove_cv_t<T>, Half>;
 
 namespace detail {
 
@@ -27,7 +46,7 @@ struct Lanes {
 };
 
 template <class T, std::size_t N>
-  requires(N == 2 || N == 3 || N == 4 || N == 8 || N == 16)
+  requires(std::is_arithmetic_v<T> && (N == 2 || N == 3 || N == 4 || N == 8 || N == 16))
 struct Lanes<std::array<T, N>> {
   using Type = T;
   static constexpr std::size_t kCount = N;
@@ -37,6 +56,10 @@ template <ScalarElement T>
 constexpr Scalar scalar_of() {
   if constexpr (std::is_same_v<T, bool>) {
     return Scalar::Bool;
+  } else if constexpr (ComplexElement<T>) {
+    return complex_of(scalar_of<typename T::value_type>());
+  } else if constexpr (std::is_class_v<T>) {
+    return Scalar::Float16;
   } else if constexpr (std::is_floating_point_v<T>) {
     return sizeof(T) == 4 ? Scalar::Float32 : Scalar::Float64;
   } else {

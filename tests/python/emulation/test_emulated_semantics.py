@@ -344,10 +344,11 @@ def test_float16_is_the_half_type_and_cl_float16_the_vector():
     def program(a, kind):
         a[0] = kind(3).sF
 
-    assert clyth.float16 is clrt.float16 is np.float16
+    assert clyth.float16 is clrt.float16 is clyth.cl_half
+    assert clyth.float16 == np.float16
     assert agree(program, np.zeros(1), clyth.cl_float16)[0] == 3
     for run in (program, program.emulate):
-        with pytest.raises(clyth.CompileError, match="float16 arrays"):
+        with pytest.raises(clyth.CompileError, match="float16 has no attribute 'sF'"):
             run(np.zeros(1), clyth.float16)
 
 

@@ -72,7 +72,9 @@ RECORD = """
 def record(reals, integers, k, i, value):
     # What a fraction that is added turns into tells apart the float types and Python's own.
     reals[k, i] = value
-    if isinstance(value, (float, np.floating)):
+    if isinstance(value, float16):
+        integers[k, i] = 16
+    elif isinstance(value, (float, np.floating)):
         integers[k, i] = int((type(value)(1) + 2.0**-30 - 1) * 2**30) + 100
         integers[k, i] += 10 * isinstance(value, np.floating)
     else:

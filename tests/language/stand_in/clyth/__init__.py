@@ -7,6 +7,7 @@ them, but no behaviour: tests of those take their expected values from NumPy.
 import numpy as np
 
 bool_, float32, float64 = np.bool_, np.float32, np.float64
+float16, complex64, complex128 = np.float16, np.complex64, np.complex128
 int8, int16, int32, int64 = np.int8, np.int16, np.int32, np.int64
 uint8, uint16, uint32, uint64 = np.uint8, np.uint16, np.uint32, np.uint64
 
