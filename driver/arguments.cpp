@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/promotion.hpp"
+
 #include "driver/groups.hpp"
 #include "ir/images.hpp"
 
@@ -56,7 +58,15 @@ Number convert_scalar(const KernelDefinition::State& kernel, const Parameter& pa
   const bool weak = parameter.annotation ? parameter.annotation->weak : value.weak;
   Scalar to = parameter.annotation ? parameter.annotation->dtype.scalar : value.scalar;
   // A compile-time float keeps all its digits until it meets a run-time value.
-  if (weak && is_float(to)) to = parameter.is_const ? Scalar::Float64 : kernel.settings.real;
+  if (weak && is_inexact(to)) {
+    to = ir::weak_type(to, parameter.is_const ? Scalar::Float64 : kernel.settings.real);
+  }
+  if (is_complex(value.scalar) && !is_complex(to) && to != Scalar::Bool) {
+    kernel.refuse("TypeError",
+                  fmt::format("argument '{}' must be {}, and it is {}", parameter.syntax->name,
+                              parameter.annotation->name(), describe(Value::number(value))),
+                  "pass its .real", &parameter);
+  }
   if (weak && is_integer(to) && !parameter.is_const) to = Scalar::Int64;
   if (is_integer(to)) {
     const bool is_real = is_float(value.scalar);

@@ -137,7 +137,7 @@ class Signature {
 
   [[nodiscard]] Value placeholder_for(TypeSpec type, ir::Space space, std::size_t i) const {
     if (type.shape) return placeholder(ir::array_type(type.dtype, space, *type.shape), false, i);
-    if (type.weak && is_float(type.dtype.scalar)) type.dtype.scalar = kernel_.settings.real;
+    if (type.weak) type.dtype.scalar = ir::weak_type(type.dtype.scalar, kernel_.settings.real);
     return placeholder(ir::number_type(type.dtype), type.weak, i);
   }
 

@@ -59,7 +59,7 @@ def turn(z, h, sized, weak, gain):
   const Array z = to_device(queue(), std::vector<Complex>{{1, 2}});
   const Array h = to_device(queue(), std::vector{Half(683)});
   EXPECT_EQ(z.dtype().name(), "complex64");
-  turn(z, h, Complex(0.5F, -1), Number::python_complex(0, 3), Half(3));
+  turn(z, h, Complex(0.5F, -1), weak(std::complex<double>(0, 3)), Half(3));
   EXPECT_EQ(z.item<Complex>(), Complex(1, 2) * Complex(0, 3) + Complex(0.5F, -1));
   EXPECT_EQ(static_cast<double>(h.item<Half>()), 2048);  // 2049 is a tie
 }

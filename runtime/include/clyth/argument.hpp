@@ -71,16 +71,18 @@ inline Argument keyword(std::string name, Argument argument) {
   return argument;
 }
 
-/// Python's own `bool`, `int` or `float`, which takes the type of what it meets: `x[i] * a` is
-/// float32 for `weak(0.1)` and float64 for `0.1`.
+/// Python's own `bool`, `int`, `float` or `complex`, which takes the type of what it meets: `x[i] *
+/// a` is float32 for `weak(0.1)` and float64 for `0.1`.
 template <ScalarElement T>
 Number weak(T value) {
   if constexpr (std::same_as<T, bool>) {
     return Number::python_bool(value);
   } else if constexpr (std::integral<T>) {
     return Number::python_int(static_cast<std::int64_t>(value));
+  } else if constexpr (ComplexElement<T>) {
+    return Number::python_complex(value.real(), value.imag());
   } else {
-    return Number::python_float(value);
+    return Number::python_float(static_cast<double>(value));
   }
 }
 
