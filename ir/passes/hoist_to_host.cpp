@@ -10,7 +10,7 @@ namespace clyth::ir {
 namespace {
 
 /// Limits that keep the host's work, and the kernel's arguments, small.
-constexpr int kLargestHoisted = 96;
+constexpr int kLargestHoisted = 768;  // room for `cmath.exp(1j * t)`, or a complex division
 constexpr std::size_t kMostParameters = 64;
 constexpr std::size_t kMostCopies = 1 << 10;
 

@@ -68,3 +68,15 @@ def test_a_complex_argument_is_no_float():
 
     with pytest.raises(TypeError, match="'x' must be float, and it is complex"):
         program(np.zeros(1), 1j)
+
+
+def test_the_host_works_out_complex_arguments():
+    @clyth.kernel
+    def program(z, w, t):
+        i = clrt.get_global_id(0)
+        z[i] = z[i] * exp(1j * t) + 1 / (1 - w)
+
+    z = np.ones(3, np.complex64)
+    assert "double" not in program.source(z, 0.5j, 2.0)
+    program(z, 0.5j, 2.0)
+    np.testing.assert_allclose(z, exp(2j) + 1 / (1 - 0.5j), rtol=1e-6)
