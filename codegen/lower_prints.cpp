@@ -96,14 +96,16 @@ class PrintfWriter {
     constexpr std::size_t kMostCopies = 8;
     const bool copies = copies_ * choice.inner.size() <= kMostCopies;
     if (!copies) flush();
-    const ExprPtr chosen = as_word(*values++);
+    const ExprPtr chosen = *values++;
     Body* out = out_;
     for (std::size_t i = 0; i < choice.inner.size(); ++i) {
       PrintfWriter branch = *this;
       branch.copies_ *= choice.inner.size();
       branch.out_ = out;
       if (i + 1 < choice.inner.size()) {
-        const ExprPtr test = binary(Op::Equal, chosen, index_constant(static_cast<int>(i)));
+        const ExprPtr test = chosen->type->is(Scalar::Bool)
+                                 ? unary(Op::Not, chosen)
+                                 : binary(Op::Equal, chosen, constant(chosen->type, i));
         If& stmt = *out->emplace_back(Stmt{If{test}, span_}).as<If>();
         branch.out_ = &stmt.then;
         out = &stmt.orelse;

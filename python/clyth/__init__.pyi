@@ -8,6 +8,8 @@ from clyth._errors import KernelWarning as KernelWarning
 from clyth._errors import RaceError as RaceError
 from clyth._foreign import use_queue as use_queue
 from clyth._foreign import wrap as wrap
+from clyth._images import Image as Image
+from clyth._images import to_image as to_image
 from clyth._kernel import Kernel as Kernel
 from clyth._kernel import bind as bind
 from clyth._kernel import const as const
@@ -151,3 +153,18 @@ double8: Any
 cl_double8: Any
 double16: Any
 cl_double16: Any
+image1d: Any
+image2d: Any
+image3d: Any
+image1d_array: Any
+image2d_array: Any
+iimage1d: Any
+iimage2d: Any
+iimage3d: Any
+iimage1d_array: Any
+iimage2d_array: Any
+uimage1d: Any
+uimage2d: Any
+uimage3d: Any
+uimage1d_array: Any
+uimage2d_array: Any

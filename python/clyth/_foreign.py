@@ -4,30 +4,26 @@ PyOpenCL is never imported here. If nobody else has, no object can be one of its
 """
 
 import functools
-import sys
 from typing import Any
 
 import numpy as np
 
 from clyth import _native
+from clyth._images import is_loaded_instance
 from clyth._memory import DeviceArray, ShapeLike, to_shape
 from clyth._values import describe, element_of
 
 
-def _is(value: object, module: str, name: str) -> bool:
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
-
-
 def is_array(value: object) -> bool:
-    return _is(value, "pyopencl.array", "Array")
+    return is_loaded_instance(value, "pyopencl.array", "Array")
 
 
 def is_buffer(value: object) -> bool:
-    return _is(value, "pyopencl", "MemoryObjectHolder")
+    return is_loaded_instance(value, "pyopencl", "MemoryObjectHolder")
 
 
 def _handle_of(value: Any, pyopencl_class: str, expected: str) -> int:
-    if _is(value, "pyopencl", pyopencl_class):
+    if is_loaded_instance(value, "pyopencl", pyopencl_class):
         return int(value.int_ptr)
     if isinstance(value, bool) or not isinstance(value, int | np.integer):
         raise TypeError(f"expected {expected}, or its handle as an integer, not {describe(value)}")

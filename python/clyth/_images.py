@@ -119,16 +119,21 @@ def to_image(values: npt.ArrayLike, type: ImageType = TYPES["image2d"]) -> Image
     return Image(storage)
 
 
+def is_loaded_instance(value: object, module: str, name: str) -> bool:
+    """Imports nothing: if nobody has imported a module, no object can be one of its."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
 def as_image(value: Any) -> Image | None:
     """Ours, for one of ours or of PyOpenCL's."""
-    if isinstance(value, getattr(sys.modules.get("pyopencl"), "Image", ())):
+    if is_loaded_instance(value, "pyopencl", "Image"):
         return Image(_native.Image.wrap(_native.current_queue(), value.int_ptr))
     return value if isinstance(value, Image) else None
 
 
 def sampler_flags(value: Any) -> int | None:
     """The CLK_ flags of a PyOpenCL sampler."""
-    if not isinstance(value, getattr(sys.modules.get("pyopencl"), "Sampler", ())):
+    if not is_loaded_instance(value, "pyopencl", "Sampler"):
         return None
     modes = sys.modules["pyopencl"]
     address = value.addressing_mode - modes.addressing_mode.NONE

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from clyth import _native
+from clyth._images import ImageType, is_loaded_instance, sampler_flags
 from clyth._records import is_structure, record_type
 from clyth._types import TYPES, ArrayType, Type, Vector
 
@@ -86,6 +87,12 @@ def classify(value: Any) -> tuple[str, object]:
     if isinstance(value, np.dtype):
         known = TYPES.get((value.base, math.prod(value.shape)))
         return ("provided", f"clyth.{known.name}") if known else ("opaque", f"the dtype {value}")
+    if isinstance(value, ImageType):
+        return "provided", f"clyth.{value.name}"
+    if (flags := sampler_flags(value)) is not None:
+        return "expression", str(flags)
+    if is_loaded_instance(value, "clyth._extern", "Extern"):
+        return "expression", value.expression()
     if isinstance(value, ArrayType):
         shape = [-1 if extent is None else extent for extent in value.shape]
         return "array type", (value.element, shape)

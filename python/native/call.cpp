@@ -179,6 +179,14 @@ void Call::add_unusual(std::size_t index, nb::handle object) {
   } else if (form == "foreign") {
     argument.value = nb::cast<const View&>(value).array.value();
     foreign.emplace_back(index, adapted[2]);
+  } else if (form == "image") {
+    argument.value = nb::cast<const Image&>(value);
+  } else if (form == "host image") {
+    const ImageType type = ImageType::named(to_text(value)).value();
+    host_images_.emplace_back(index, ArrayLayout{.dtype = {type.pixel, 4},
+                                                 .shape = to_shape(adapted[2]),
+                                                 .allocation = nb::cast<std::uintptr_t>(adapted[3]),
+                                                 .image = type});
   } else if (form == "number") {
     argument.value = to_number(value).value();
   } else if (form == "vector") {
@@ -210,6 +218,7 @@ std::string Call::label(std::size_t argument) const {
 std::vector<CallArgument> Call::describe() const {
   std::vector<CallArgument> described = clyth::describe(arguments);
   host.describe(described);
+  for (const auto& [index, layout] : host_images_) described[index].value = layout;
   return described;
 }
 

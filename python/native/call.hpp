@@ -62,6 +62,8 @@ class Call {
 
   const Signature& signature_;
   std::size_t own_ = SIZE_MAX;  ///< How many arguments the call itself has, once that is known.
+  /// Under CLYTH_EMULATE, where a call is only ever planned.
+  std::vector<std::pair<std::size_t, ArrayLayout>> host_images_;
   std::vector<Pending> groups_;
   std::vector<std::size_t> parents_;  ///< For each item, the index of its group.
 };

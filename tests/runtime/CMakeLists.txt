@@ -4,8 +4,10 @@ add_executable(runtime_tests
   driver_limits_test.cpp
   example_test.cpp
   fault_test.cpp
+  image_test.cpp
   launch_test.cpp
   memory_test.cpp
+  output_test.cpp
   pool_test.cpp
   program_test.cpp
   queue_test.cpp)

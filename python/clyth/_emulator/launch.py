@@ -95,7 +95,7 @@ def run(kernel: "Kernel", call: Prepared) -> None:
     arrays = {name: call.values[name] for name in call.elements}
     values = call.values | memory.global_arrays(launch, arrays, call.elements)
     for name, image in call.images.items():
-        values[name].image = image
+        vars(values[name])["image"] = image
 
     outer = running.launch
     with np.errstate(all="ignore"):

@@ -204,6 +204,8 @@ def call(function: Any, arguments: list[Any], keywords: dict[str, Any], mode: Mo
     real, name = mode.real, library.builtin_name(function)
     try:
         if name is not None and name in WORK_ITEM_FUNCTIONS:
+            if WORK_ITEM_FUNCTIONS[name] != "work_items":
+                return UNKNOWN
             return _work_item_function(name, real, *arguments, **keywords)
         if id(function) in _STRUCTURAL:
             return _STRUCTURAL[id(function)](real, *arguments, **keywords)

@@ -173,9 +173,26 @@ def test_messages_of_exceptions(which):
         raise RecursionError(("big" if which > 3 else "small") + " at %d" % which)  # noqa: UP031
 
     a = np.float32([0.1, 1e7, -3])
-    with pytest.raises(Exception, match=".") as expected:
+    with pytest.raises(Exception, match=r"\d") as expected:
         program.function(a, which)
     with pytest.raises(expected.type) as raised:
         program(a, which)
     # pytest adds to the message of a plain assert.
     assert str(raised.value).startswith(str(expected.value).split("\n")[0] + " (in work-item 0)")
+
+
+def test_translated_code_calls_printf(python, root):
+    script = f"""
+        import pathlib, numpy as np, pyopencl as cl, clyth
+
+        golden = pathlib.Path({str(root)!r}, "tests/golden/cases/language/printing.cl")
+        queue = clyth.current_queue().to_pyopencl()
+        a, faults = clyth.to_device(np.float32([1.5])), clyth.buffer(9, int)
+        report = cl.Program(queue.context, golden.read_text()).build().report
+        memory = [cl.Buffer.from_int_ptr(array.int_ptr) for array in (a, faults)]
+        report(queue, (1,), None, memory[0], np.int64(1), memory[1]).wait()
+    """
+    assert python(script).stdout == (
+        '   0: +1.500 is 100% "odd"??/ \\ é True (np.float32(1.5), 0) float2(1.5, 1.5)\n'
+        "even    0 1.50\n"
+    )
