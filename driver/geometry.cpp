@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace clyth::driver {
 namespace {
@@ -14,6 +15,7 @@ using frontend::Value;
 constexpr std::int64_t kUsualGroup = 256;
 /// Rows of a group this wide make full memory transactions, and its other rows share their cache.
 constexpr std::int64_t kWidestRow = 64;
+constexpr std::int64_t kTileRow = 32;
 /// Chunks for each CPU core, so that uneven work still spreads.
 constexpr std::int64_t kChunksPerCore = 32;
 constexpr std::int64_t kLargestChunk = 1 << 14;
@@ -120,7 +122,7 @@ void lay_out_chunks(const ir::Mapping& mapping, int lanes, const Target& target,
   for (int axis = 0; axis < plan.dimensions; ++axis) {
     const int d = mapping.order[axis];
     const std::int64_t size = plan.geometry.global[d];
-    arguments.chunk[d] = std::min(size, room);
+    arguments.chunk[d] = std::min({size, room, mapping.is_tiled && axis == 0 ? kTileRow : room});
     plan.global[axis] = divide_up(size, arguments.chunk[d]);
     room /= arguments.chunk[d];
   }
@@ -141,7 +143,7 @@ void lay_out_groups(const ir::Mapping& mapping, const codegen::Coarsening& coars
     if (!group.empty()) {
       part = axis < std::ssize(group) ? group[axis] : 1;
     } else if (axis == 0 && sizes[1] * kWidestRow >= room) {
-      part = std::min(part, kWidestRow);
+      part = std::min(part, mapping.is_tiled ? kTileRow : kWidestRow);
     }
     part = std::min({part, room, target.max_group_shape[axis]});
     plan.local[axis] = part;
@@ -220,6 +222,11 @@ void lay_out_work_items(const std::optional<ir::Mapping>& mapping,
   } else {
     lay_out_groups(*mapping, coarsening, group, target, plan);
   }
+}
+
+void make_groups_work_items(Plan& plan) {
+  for (int d = 0; d < plan.dimensions; ++d) plan.global[d] /= std::exchange(plan.local[d], 1);
+  plan.offset = {};
 }
 
 }  // namespace clyth::driver

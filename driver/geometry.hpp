@@ -20,4 +20,7 @@ void lay_out_work_items(const std::optional<ir::Mapping>& mapping,
                         const codegen::Coarsening& coarsening, const Shape& group,
                         const Target& target, BoundArguments& arguments, Plan& plan);
 
+/// Changes a launch to one work-item for each of its groups. See ir::serialize_groups.
+void make_groups_work_items(Plan& plan);
+
 }  // namespace clyth::driver

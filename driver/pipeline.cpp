@@ -17,7 +17,7 @@ void after([[maybe_unused]] std::string_view pass, [[maybe_unused]] const ir::Pr
 codegen::Coarsening use_lanes(ir::Program& program, const Recipe& recipe) {
   using enum Tuning::Spread;
   const Tuning& tuning = recipe.tuning;
-  if (!recipe.for_gpu) return {codegen::vectorize(program, tuning.lanes)};
+  if (!recipe.for_gpu) return {codegen::vectorize(program, tuning.lanes, recipe.row)};
   if (!recipe.mapping) return {};
   // Successive rows share the loads of a stencil, and need no alignment.
   if (recipe.mapping->dimensions > 1 && (tuning.spread == Automatic || tuning.spread == Rows))
@@ -57,8 +57,7 @@ Checked check(const KernelDefinition::State& kernel, std::span<const frontend::V
   return result;
 }
 
-ir::Program optimize(const Checked& checked, const Recipe& recipe,
-                     ir::LaunchConditions& conditions) {
+ir::Program optimize(const Checked& checked, Recipe& recipe, ir::LaunchConditions& conditions) {
   ir::Program program = checked.program;
   if (!recipe.ahead_of_time) {
     ir::hoist_to_host(program);
@@ -80,10 +79,18 @@ ir::Program optimize(const Checked& checked, const Recipe& recipe,
   }
   ir::narrow_integers(program);
   after("narrow_integers", program);
+  // Before temporaries are folded, each load still stands where it was proven safe.
+  if (recipe.ranges.launch != nullptr && (recipe.for_gpu || recipe.tuning.unroll > 0)) {
+    ir::batch_loads(program, {recipe.tuning.unroll, recipe.arrays.unaliased});
+    after("batch_loads", program);
+  }
   ir::simplify(program, recipe.ahead_of_time);
   ir::merge_functions(program);
   if (recipe.for_gpu) ir::unroll_loading_loops(program, recipe.tuning.unroll);
   after("simplify", program);
+  if (recipe.serialization && !ir::serialize_groups(program, *recipe.serialization))
+    recipe.serialization.reset();
+  after("serialize_groups", program);
   return program;
 }
 
@@ -100,10 +107,12 @@ Legal legalize(ir::Program program, const Recipe& recipe) {
   codegen::hoist_local_arrays(program);
   codegen::lower_arrays(program, recipe.arrays);
   after("lower_arrays", program);
+  if (recipe.ranges.launch != nullptr) ir::hoist_divisors(program);
   // Arrays have just become many parameters, of which most are unused.
   ir::simplify(program, recipe.ahead_of_time);
   legal.requirements = codegen::find_requirements(program);
   legal.coarsening = use_lanes(program, recipe);
+  if (recipe.serialization) ir::lower_local_atomics(program);
   after("use_lanes", program);
   codegen::lower_arithmetic(program);
   codegen::lower_results(program);

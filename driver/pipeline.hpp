@@ -31,6 +31,9 @@ struct Recipe {
   ir::RangeOptions ranges;
   codegen::ArrayOptions arrays;
   std::optional<ir::Mapping> mapping;
+  /// What to try for a cooperative kernel. `optimize` clears it if that cannot be done.
+  std::optional<ir::Serialization> serialization;
+  int row = 0;  ///< For codegen::vectorize.
   /// The signature is the declared one, so the host computes nothing and nothing is left out.
   bool ahead_of_time = false;
   bool for_gpu = false;
@@ -40,8 +43,7 @@ struct Recipe {
 };
 
 /// Optimizes a copy of the program.
-ir::Program optimize(const Checked& checked, const Recipe& recipe,
-                     ir::LaunchConditions& conditions);
+ir::Program optimize(const Checked& checked, Recipe& recipe, ir::LaunchConditions& conditions);
 
 struct Legal {
   ir::Program program;

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "codegen/print.hpp"
 #include "driver/geometry.hpp"
@@ -25,6 +26,9 @@ struct LaunchKind {
   bool is_cpu = false;
   bool exact_divide_sqrt = false;
   bool general = true;
+  /// Where a CPU is to run each group as one work-item: as in Serialization and Recipe.
+  std::int64_t group_capacity = 0;
+  int row = 0;
 
   bool operator==(const LaunchKind&) const = default;
 };
@@ -37,6 +41,7 @@ struct Compiled {
   std::vector<ir::Variable> parameters;
   codegen::Requirements requirements;
   codegen::Coarsening coarsening;
+  bool is_serialized = false;
 };
 
 struct Specialization {
@@ -56,6 +61,8 @@ using State = KernelDefinition::State;
 constexpr std::ptrdiff_t kMostVariantsOfAKind = 8;
 /// The size of the widest vector, at a multiple of which every buffer of a device starts.
 constexpr std::uintptr_t kVectorAlignment = 128;
+/// Groups up to this size share their variants.
+constexpr std::int64_t kLeastCapacity = 256;
 constexpr std::size_t kMostSpecializations = 1024;
 
 /// A number in a group is a run-time value, unless the kernel needs it sooner, as for a shape.
@@ -141,6 +148,14 @@ LaunchKind classify(const Checked& checked, const BoundArguments& arguments, con
     }
   }
   kind.aligned = kind.aligned && kind.no_offset && kind.layout == codegen::Layout::Dense;
+  if (const Shape& local = plan.geometry.local; kind.is_cpu && !local.empty()) {
+    const auto items =
+        std::accumulate(local.begin(), local.end(), std::int64_t{1}, std::multiplies<>());
+    kind.group_capacity = kLeastCapacity;
+    while (kind.group_capacity < items) kind.group_capacity *= 2;
+    // A size that the compiler chose follows the arrays', which must not pick the variant.
+    kind.row = plan.chose_local || local[0] >= 16 || local[0] < 4 ? 16 : local[0] < 8 ? 4 : 8;
+  }
   return kind;
 }
 
@@ -164,16 +179,25 @@ Compiled compile(const State& kernel, const Checked& checked, const LaunchKind& 
   if (!checked.cooperative) {
     compiled.mapping = {kind.dimensions, order_dimensions(checked, kind.dimensions), kind.is_cpu,
                         kind.no_offset, kind.small};
+    const std::array order = compiled.mapping->order;
+    compiled.mapping->is_tiled =
+        kind.dimensions > 1 && checked.work_items.along_memory[order[1]] > 0;
   }
-  const Recipe recipe{.ranges = {kind.general ? nullptr : &arguments, kind.small, kind.no_offset,
-                                 kind.dimensions, kernel.checked},
-                      .arrays = {kind.layout, kind.small, kind.unaliased},
-                      .mapping = compiled.mapping,
-                      .for_gpu = !kind.is_cpu,
-                      .reported_ids = kind.dimensions,
-                      .tuning = kind.general ? Tuning{.lanes = 1} : kernel.tuning,
-                      .aligned = kind.aligned};
-  const Legal legal = legalize(optimize(checked, recipe, compiled.conditions), recipe);
+  Recipe recipe{.ranges = {kind.general ? nullptr : &arguments, kind.small, kind.no_offset,
+                           kind.dimensions, kernel.checked},
+                .arrays = {kind.layout, kind.small, kind.unaliased},
+                .mapping = compiled.mapping,
+                .for_gpu = !kind.is_cpu,
+                .reported_ids = kind.dimensions,
+                .tuning = kind.general ? Tuning{.lanes = 1} : kernel.tuning,
+                .aligned = kind.aligned};
+  if (kind.group_capacity > 0 && !kernel.is_task) {
+    recipe.serialization = {kind.dimensions, kind.group_capacity, kind.small};
+    recipe.row = kind.row;
+  }
+  ir::Program optimized = optimize(checked, recipe, compiled.conditions);
+  const Legal legal = legalize(std::move(optimized), recipe);
+  compiled.is_serialized = recipe.serialization.has_value();
   compiled.requirements = legal.requirements;
   compiled.coarsening = legal.coarsening;
   const ir::Function& function = legal.program.kernel();
@@ -199,8 +223,8 @@ Compiled compile(const State& kernel, const Checked& checked, const LaunchKind& 
 }
 
 const Compiled& variant_for(const State& kernel, Specialization& specialization,
-                            const Target& target, const BoundArguments& arguments,
-                            const Plan& plan) {
+                            const Target& target, const BoundArguments& arguments, const Plan& plan,
+                            bool may_serialize) {
   using Fit = ir::LaunchConditions::Fit;
   const Tuning::Style style = kernel.tuning.style;
   const LaunchKind general{
@@ -209,6 +233,7 @@ const Compiled& variant_for(const State& kernel, Specialization& specialization,
       .exact_divide_sqrt = target.exact_divide_sqrt};
   LaunchKind kind =
       kernel.optimize ? classify(specialization.checked, arguments, plan, general) : general;
+  if (!may_serialize) kind.group_capacity = kind.row = 0;
   std::vector<Compiled>& variants = specialization.variants;
   const Compiled* usable = nullptr;
   for (const Compiled& compiled : variants) {
@@ -224,6 +249,15 @@ const Compiled& variant_for(const State& kernel, Specialization& specialization,
       return *found;
   }
   return variants.emplace_back(compile(kernel, specialization.checked, kind, arguments));
+}
+
+ir::Int128 local_bytes(const Compiled& compiled, const Plan& plan) {
+  ir::Int128 bytes = compiled.requirements.local_bytes;
+  for (const Plan::Parameter& value : plan.values) {
+    if (value.shared_size)
+      bytes += ir::Int128{*value.shared_size} * codegen::padded_size(*value.element);
+  }
+  return bytes;
 }
 
 void check_device(const State& kernel, const Compiled& compiled, const Target& target,
@@ -246,18 +280,13 @@ void check_device(const State& kernel, const Compiled& compiled, const Target& t
   require(needs.solid_image_writes, target.image3d_writes,
           "writes to images of three dimensions (cl_khr_3d_image_writes)",
           "write to an image2d_array, or to an array");
-  ir::Int128 local_bytes = needs.local_bytes;
-  for (const Plan::Parameter& value : plan.values) {
-    if (value.shared_size)
-      local_bytes += ir::Int128{*value.shared_size} * codegen::padded_size(*value.element);
-  }
   const auto limit = [&](ir::Int128 bytes, std::int64_t most, std::string_view space) {
     if (bytes <= most) return;
     kernel.refuse("ValueError",
                   fmt::format("{}() needs {} bytes of {} memory, and the limit on {} is {}",
                               kernel.name, bytes, space, device, most));
   };
-  limit(local_bytes, target.local_memory, "local");
+  limit(local_bytes(compiled, plan), target.local_memory, "local");
   limit(needs.constant_bytes, target.constant_memory, "constant");
 }
 
@@ -329,10 +358,15 @@ Plan KernelDefinition::plan(std::span<const CallArgument> arguments, const Geome
   settle_geometry(*state_, checked, geometry, target, bound, plan);
 
   if (std::ranges::count(plan.geometry.global, 0) == 0) {
-    const Compiled& compiled = variant_for(*state_, specialization, target, bound, plan);
+    const Compiled* chosen = &variant_for(*state_, specialization, target, bound, plan, true);
+    // It keeps its work-items' variables in local memory.
+    if (chosen->is_serialized && local_bytes(*chosen, plan) > target.local_memory)
+      chosen = &variant_for(*state_, specialization, target, bound, plan, false);
+    const Compiled& compiled = *chosen;
     check_device(*state_, compiled, target, plan);
     lay_out_work_items(compiled.mapping, compiled.coarsening, state_->tuning.group, target, bound,
                        plan);
+    if (compiled.is_serialized) make_groups_work_items(plan);
     plan.variant = compiled.variant;
     plan.slots.reserve(compiled.parameters.size());
     plan.bytes.reserve(compiled.parameters.size() * sizeof(std::int64_t));

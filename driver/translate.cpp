@@ -310,11 +310,10 @@ KernelEntry translate_kernel(const TranslationUnit& unit, const std::string& nam
   translation.warnings.insert(translation.warnings.end(), checked.warnings.begin(),
                               checked.warnings.end());
 
-  const Recipe recipe{
-      .ranges = {.checked = options.checked, .no_negative_indices = !options.extents},
-      .arrays = {.all_extents = true},
-      .ahead_of_time = true,
-      .reported_ids = checked.work_items.dimensions};
+  Recipe recipe{.ranges = {.checked = options.checked, .no_negative_indices = !options.extents},
+                .arrays = {.all_extents = true},
+                .ahead_of_time = true,
+                .reported_ids = checked.work_items.dimensions};
   ir::LaunchConditions none;
   ir::Program optimized = optimize(checked, recipe, none);
   if (options.ir) translation.ir += ir::dump(optimized);

@@ -10,14 +10,18 @@ clyth_add_layer(
   format.cpp
   images.cpp
   overloads.cpp
+  passes/batch_loads.cpp
   passes/checks.cpp
   passes/dead_code.cpp
+  passes/divisors.cpp
   passes/fold_temporaries.cpp
   passes/functions.cpp
   passes/hoist_to_host.cpp
   passes/id_guards.cpp
+  passes/inline_barriers.cpp
   passes/map_work_items.cpp
   passes/narrow_integers.cpp
+  passes/serialize_groups.cpp
   passes/simplify_control.cpp
   passes/unroll.cpp
   program.cpp

@@ -23,6 +23,8 @@ std::string_view spelling(Op op) {
     case Op::Intrinsic:
     case Op::Verbatim:
     case Op::External: return "";
+    case Op::CeilLog2: return "ceil_log2";
+    case Op::Multiplier: return "multiplier";
     case Op::Pointer: return "pointer";
     case Op::Offset: return "offset";
     case Op::Outer: return "outer";
@@ -105,7 +107,7 @@ class Writer {
   }
 
   [[nodiscard]] std::string declaration(VarId id) const {
-    constexpr std::array kSpaces{"global ", "local ", "constant ", "private "};
+    constexpr std::array kSpaces{"global ", "local ", "constant ", "private ", "", ""};
     const Type* type = function_.variables[id].type;
     return fmt::format("{}: {}{}", name(id),
                        type->is_array() ? kSpaces[static_cast<int>(type->space)] : "",

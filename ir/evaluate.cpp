@@ -268,7 +268,8 @@ bool is_host_operation(const Expr& expr) {
     return host_function(expr) != nullptr ||
            std::ranges::count(kExactFunctions, expr.builtin->name) > 0;
   }
-  return expr.op >= Op::Convert && expr.op <= Op::Select;
+  return (expr.op >= Op::Convert && expr.op <= Op::Select) || expr.op == Op::CeilLog2 ||
+         expr.op == Op::Multiplier;
 }
 
 std::optional<Number> apply(const Expr& expr, std::span<const Number> operands) {
@@ -287,6 +288,14 @@ std::optional<Number> apply(const Expr& expr, std::span<const Number> operands) 
     case Op::Real:
     case Op::Imag: return take_part(expr.op, a);
     case Op::Select: return operands[a.integer != 0 ? 1 : 2];
+    case Op::CeilLog2:
+    case Op::Multiplier: {
+      const auto divisor = static_cast<UInt128>(std::max<Int128>(integer_of(a), 1));
+      const int log = bit_width(divisor - 1);
+      const UInt128 excess = ((UInt128{1} << log) - divisor) << (8 * size_of(scalar));
+      return make_number(scalar,
+                         expr.op == Op::CeilLog2 ? log : static_cast<Int128>(excess / divisor) + 1);
+    }
     case Op::Ratio: return make_float(scalar, true_divide(a.integer, b.integer));
     case Op::Order: return make_float(scalar, order(a.integer, b.real));
     case Op::Intrinsic: {

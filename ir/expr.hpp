@@ -90,6 +90,10 @@ enum class Op : std::uint8_t {
   Pointer,  ///< To what a Load of the same operands reads, for an External. `index`: it is written.
   Offset,   ///< Likewise, that element's position in memory. Only differences mean anything.
   Verbatim,  ///< `text`, as an External's argument. Only after legalization.
+
+  // For the host, of an unsigned divisor `d` of N bits. See hoist_divisors.
+  CeilLog2,    ///< The least `l` with `d <= 2**l`.
+  Multiplier,  ///< `2**N * (2**l - d) // d + 1`
 };
 
 enum class Query : std::uint8_t {

@@ -39,6 +39,15 @@ bool is_integer_power(const Expr& expr) {
          expr[1]->op == Op::Convert && !is_float((*expr[1])[0]->type->scalar());
 }
 
+/// The arithmetic of an index is nearly free, since a loop steps a pointer instead.
+double scalar_cost(const Expr& expr, bool is_index = false) {
+  const bool is_free = is_index && expr.op >= Op::Convert && expr.op <= Op::Mul;
+  double cost = is_free ? 0 : cost_of(expr);
+  for (const ExprPtr& operand : expr.operands)
+    cost += scalar_cost(*operand, is_free || expr.op == Op::Load);
+  return cost;
+}
+
 /// Whether it is `origin` plus or minus a little.
 bool is_near(const Expr& value, const Expr& origin) {
   constexpr Int128 kLittle = 8;
@@ -203,8 +212,7 @@ Wide Widener::lane_by_lane(const ExprPtr& expr, const std::vector<Wide>& operand
 }
 
 Wide Widener::compute(const ExprPtr& expr) {
-  walk_exprs(*expr,
-             [&](const Expr& node) { findings_.scalar_cost += cost_of(node) * scalar_weight_; });
+  findings_.scalar_cost += scalar_cost(*expr) * scalar_weight_;
   return evaluate(expr);
 }
 
@@ -213,10 +221,10 @@ Wide Widener::evaluate(const ExprPtr& original) {
   if (original->op == Op::Load) return load(*original);
   if (original->op == Op::Address) {
     const Expr& element = *(*original)[0];
-    if (element.operands.size() != 2) return uniform(original);
+    if (element.operands.size() != 2 && element.text.empty()) return uniform(original);
     const Access access = locate(element);
     if (access.index.is_uniform())
-      return uniform(address(ir::load(access.pointer, access.index.parts), original->type));
+      return uniform(address(access.at(access.index.parts[0]), original->type));
     Parts pointers = elements_of(access);
     for (ExprPtr& pointer : pointers) pointer = address(pointer, original->type);
     return separate(std::move(pointers));

@@ -26,7 +26,6 @@ bool is_vector_access(const Expr& expr, std::string_view stem) {
 bool is_known(const Expr& expr) {
   if ((!expr.type->is_number() && !expr.type->is_array()) || expr.type->is_image()) return false;
   if (expr.linkage) return false;
-  if (expr.type->dtype.record != nullptr || expr.type->scalar() > Scalar::Float64) return false;
   switch (expr.op) {
     case Op::Constant:
     case Op::Read:
@@ -37,7 +36,7 @@ bool is_known(const Expr& expr) {
     case Op::Swizzle:
     case Op::Insert:
     case Op::Call: return true;
-    case Op::Load: return expr.text.empty();
+    case Op::Load: return expr.type->dtype.record == nullptr;
     case Op::Intrinsic: return expr.builtin->effect == BuiltinEffect::None;
     case Op::External: return is_vector_access(expr, "vload");
     default: return expr.op >= Op::Convert && expr.op <= Op::Select;
@@ -118,6 +117,11 @@ class Flattener {
   ExprPtr element(const Expr& place, Frame& frame, Body& out, bool adds_lane = true) {
     const Type& array = *place[0]->type;
     if (place.op != Op::Load || !is_known(place) || array.rank() == 0) throw Declined();
+    if (!place.text.empty()) {
+      if (array.space == Space::Private || array.rank() > 1) throw Declined();
+      return map_operands(std::make_shared<const Expr>(place),
+                          [&](const ExprPtr& e) { return copy(e, frame, out); });
+    }
     ExprPtr pointer = copy(place[0], frame, out);
     ExprPtr offset = copy(place[1], frame, out);
     for (int axis = 1; axis < array.rank(); ++axis) {

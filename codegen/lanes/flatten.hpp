@@ -9,7 +9,7 @@ struct Declined {};
 
 /// One iteration of a loop over work-items, in the few forms that widening knows.
 ///
-/// It is a Block with variables and labels of its own. It has no calls, each Load has one index,
+/// It is a Block with variables and labels of its own. It has no calls, each array has one axis,
 /// each While is endless, and no operand that could touch memory or trap is conditional. A Return
 /// follows only the recording of a fault. Private arrays have room for every lane.
 struct Flattened {

@@ -72,14 +72,14 @@ class Group {
   lanes::Widened widened_;
 };
 
-bool vectorize_loop(Program& program, For& loop, int lanes, bool insists) {
+bool vectorize_loop(Program& program, For& loop, int lanes,
+                    Callback<bool(const Findings&)> is_wanted) {
   Function& kernel = program.kernel();
   const VarId counter = kernel.add_variable("group", loop.start->type, Role::Named);
   const ExprPtr first = kernel.read(counter);
   Group group(program, loop, first);
   const Findings* found = group.attempt({.lanes = lanes, .packed = true});
-  if (found == nullptr || !(insists || (found->hinders_driver && found->wide_cost * kLeastGain <
-                                                                     found->scalar_cost * lanes))) {
+  if (found == nullptr || !is_wanted(*found)) {
     group.discard();
     return false;
   }
@@ -119,13 +119,18 @@ ExprPtr first_index(const Coarsening& coarsening, const Type* type) {
 
 }  // namespace
 
-int vectorize(Program& program, int lanes) {
-  const int width = lanes > 0 ? lanes : kCpuLanes;
+int vectorize(Program& program, int lanes, int row) {
+  const int width = lanes > 0 ? lanes : row > 0 ? std::min(row, kCpuLanes) : kCpuLanes;
+  const auto is_wanted = [&](const Findings& found) {
+    // The driver's own vector loops are too long for a work-group.
+    return lanes > 0 || ((found.hinders_driver || row > 0) &&
+                         found.wide_cost * kLeastGain < found.scalar_cost * width);
+  };
   int widest = 1;
   expand(program.kernel().body, [&](Stmt&& stmt, Body& out) {
     auto* loop = stmt.as<For>();
     if (width > 1 && loop != nullptr && loop->over_work_items &&
-        vectorize_loop(program, *loop, width, lanes > 0)) {
+        vectorize_loop(program, *loop, width, is_wanted)) {
       widest = width;
     }
     out.push_back(std::move(stmt));

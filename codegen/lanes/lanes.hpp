@@ -9,8 +9,9 @@
 namespace clyth::codegen {
 
 /// For CPUs: runs each loop over work-items in OpenCL vectors. `lanes` is 2, 4, 8 or 16 to insist
-/// on that width, or zero to choose. Gives the widest that it used, or one.
-int vectorize(ir::Program& program, int lanes);
+/// on that width, or zero to choose. Gives the width that it used, or one. `row` is the usual
+/// length of those loops if they are over a work-group, and otherwise zero.
+int vectorize(ir::Program& program, int lanes, int row);
 
 /// The indices that one work-item of a GPU takes.
 struct Coarsening {

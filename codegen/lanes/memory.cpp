@@ -15,8 +15,10 @@ namespace {
 using namespace ir;
 
 /// Of one lane, where each has an address of its own.
-constexpr double kGatherCost = 1.5;
+constexpr double kGatherCost = 5;
 constexpr double kAtomicCost = 20;
+/// Of a work-item that uses one element of a cache line, and moves on.
+constexpr double kMissCost = 20;
 
 /// A call of the prelude's function for one kind of access.
 ExprPtr access_function(std::string_view kind, const Type* vector, const ExprPtr& value,
@@ -32,10 +34,22 @@ ExprPtr access_function(std::string_view kind, const Type* vector, const ExprPtr
 
 }  // namespace
 
+ExprPtr Widener::Access::at(const ExprPtr& offset) const {
+  Expr place = *element;
+  place.operands = {pointer, offset};
+  place.operands.insert(place.operands.end(), inner.begin(), inner.end());
+  return std::make_shared<const Expr>(std::move(place));
+}
+
 Widener::Access Widener::locate(const Expr& element) {
   const Wide pointer = evaluate(element[0]);
   if (!pointer.is_uniform()) throw Declined();
-  Access access{pointer.parts[0], evaluate(element[1])};
+  Access access{pointer.parts[0], evaluate(element[1]), &element};
+  for (const ExprPtr& index : std::span(element.operands).subspan(2)) {
+    const Wide inner = evaluate(index);
+    if (!inner.is_uniform()) throw Declined();
+    access.inner.push_back(keep(inner.parts[0]));
+  }
   if (!access.index.is_uniform() && pointer.type->space == Space::Global)
     findings_.widest_element = std::max(findings_.widest_element, element.type->dtype.size());
   return access;
@@ -43,7 +57,7 @@ Widener::Access Widener::locate(const Expr& element) {
 
 Widener::Parts Widener::elements_of(const Access& access) {
   Parts elements = lanes_of(access.index);
-  for (ExprPtr& element : elements) element = ir::load(access.pointer, {element});
+  for (ExprPtr& element : elements) element = access.at(element);
   if (access.index.variance.seems_consecutive || access.index.is_linear())
     ++findings_.split_accesses;
   charge(layout_.lanes);
@@ -57,6 +71,12 @@ bool Widener::is_aligned(const Access& access) const {
          index.early && same(*convert(index.early, first_->type), *first_) &&
          pointer.op == Op::Read && pointer.type->space == Space::Global &&
          kernel_.variables[pointer.index].role == Variable::Role::Parameter;
+}
+
+bool Widener::is_one_transfer(const Access& access) const {
+  const Expr& element = *access.element;
+  return element.text.empty() && element.type->is_scalar() &&
+         element.type->scalar() <= Scalar::Float64 && (layout_.packed || is_aligned(access));
 }
 
 ExprPtr Widener::transfer(const Access& access, const ExprPtr& value) {
@@ -80,13 +100,14 @@ ExprPtr Widener::transfer(const Access& access, const ExprPtr& value) {
     return mask() ? statement("masked", {first, running}) : statement("", {first});
   };
   if (index.is_linear() && index.variance.stride == 1) {
+    if (strides_far_) findings_.scalar_cost += kMissCost * scalar_weight_;
     out_->push_back(contiguous(index.parts[0]));
     return kernel_.read(result);
   }
   const ExprPtr indices = keep(components_of(index)[0], "indices");
   Stmt apart = statement("apart", {indices, running});
   if (!index.variance.seems_consecutive) {
-    charge(kGatherCost * layout_.lanes * (value ? 2 : 1));
+    charge(kGatherCost * layout_.lanes);
     out_->push_back(std::move(apart));
     return kernel_.read(result);
   }
@@ -103,9 +124,9 @@ Wide Widener::load(const Expr& element) {
   const Access access = locate(element);
   if (access.index.is_uniform()) {
     charge(1);
-    return uniform(ir::load(access.pointer, access.index.parts));
+    return uniform(access.at(access.index.parts[0]));
   }
-  if (element.type->is_scalar() && (layout_.packed || is_aligned(access))) {
+  if (is_one_transfer(access)) {
     const Wide value = packed(element.type, {transfer(access, nullptr)});
     return layout_.packed ? value : separate(lanes_of(value));
   }
@@ -139,8 +160,8 @@ void Widener::store(const Store& store) {
     return store.place->op == Op::Load ? whole : swizzle(whole, store.place->text);
   };
   if (access.index.is_uniform() && value.is_uniform())
-    return emit(Store{place(ir::load(access.pointer, access.index.parts)), value.parts[0]});
-  if (element.type->is_scalar() && (layout_.packed || is_aligned(access))) {
+    return emit(Store{place(access.at(access.index.parts[0])), value.parts[0]});
+  if (is_one_transfer(access)) {
     transfer(access, keep(components_of(value)[0]));
     return;
   }
@@ -160,7 +181,9 @@ void Widener::invoke(const Invoke& invoke) {
                                                      : lanes_of(kept(compute(operand))));
   }
   has_written_ = true;
-  const double cost = is_atomic ? kAtomicCost : 2;
+  // On a CPU, those on local memory will become plain updates.
+  const bool locks = is_atomic && (*(*invoke.call)[0])[0]->type->space == Space::Global;
+  const double cost = locks ? kAtomicCost : 2;
   findings_.scalar_cost += cost * scalar_weight_;
   charge(cost * layout_.lanes);
 

@@ -18,6 +18,7 @@ constexpr int kDeepest = 100;
 constexpr double kUsualIterations = 32;
 /// Lanes wait for the one that takes longest.
 constexpr double kIdleness = 1.5;
+constexpr double kBranchCost = 8;
 
 /// Whether running it for no lane does no harm, and costs less than asking.
 bool needs_no_guard(const Body& body) {
@@ -125,6 +126,9 @@ void Widener::visit_if(const If& branch) {
   if (condition.is_uniform())
     return emit(If{condition.parts[0], nested(branch.then), nested(branch.orelse)});
 
+  // Alone, a work-item would often mispredict it, unless it is a check or ends a loop.
+  const auto ends = [](const Stmt& stmt) { return raises(stmt) || stmt.as<Jump>() != nullptr; };
+  if (!any_stmt(branch.then, ends)) findings_.scalar_cost += kBranchCost * scalar_weight_;
   const VarId test = kernel_.add_variable("test", condition.type, Variable::Role::Named);
   assign(test, condition, false);
   const ExprPtr outer = mask() ? mask() : boolean(true);
@@ -187,11 +191,14 @@ void Widener::visit_loop(const Stmt& stmt) {
   if (scope.is_partial) scope.running = add_mask(mask() ? mask() : boolean(true));
   has_written_ = has_written_ || any_stmt(stmt, &writes);
   const double iterations = iterations_of(stmt);
+  const bool is_even = has_own_bounds && std::ranges::none_of(bounds, &Wide::varies);
   if (iterations == kUsualIterations) findings_.has_long_loop = true;
   findings_.hinders_driver = true;
   const double scalar_weight = std::exchange(scalar_weight_, scalar_weight_ * iterations);
-  const double wide_weight =
-      std::exchange(wide_weight_, wide_weight_ * iterations * (scope.is_partial ? kIdleness : 1));
+  const double wide_weight = std::exchange(
+      wide_weight_, wide_weight_ * iterations * (scope.is_partial && !is_even ? kIdleness : 1));
+  const bool strode_far =
+      std::exchange(strides_far_, strides_far_ || (is_even && !counted->step->is_constant()));
   findings_.scalar_cost += scalar_weight_;
 
   Body body;
@@ -220,6 +227,7 @@ void Widener::visit_loop(const Stmt& stmt) {
   out_ = outer;
   scalar_weight_ = scalar_weight;
   wide_weight_ = wide_weight;
+  strides_far_ = strode_far;
 
   if (counted == nullptr || has_own_bounds)
     return emit(While{label, boolean(true), std::move(body)});

@@ -19,16 +19,27 @@ Variance join(const Variance& a, const Variance& b) {
 }
 
 /// One lane's component as a packed value holds it.
-ExprPtr as_packed(const ExprPtr& value) {
+ExprPtr component(const ExprPtr& value, int which) {
   const Type* bits = number_type(Scalar::Int32);
-  return value->type->is(Scalar::Bool) ? select(value, constant(bits, -1), constant(bits, 0))
-                                       : value;
+  if (value->type->is(Scalar::Bool)) return select(value, constant(bits, -1), constant(bits, 0));
+  if (is_complex(value->type->scalar())) return part(which == 0 ? Op::Real : Op::Imag, value);
+  return lane(value, which);
+}
+
+ExprPtr assemble(const Type* type, std::vector<ExprPtr> components) {
+  if (type->is(Scalar::Bool)) return convert(components[0], type);
+  if (is_complex(type->scalar())) return complex(components[0], components[1]);
+  return vector(type, std::move(components));
 }
 
 }  // namespace
 
+int count_components(const Type& type) { return is_complex(type.scalar()) ? 2 : type.lanes(); }
+
 const Type* Widener::packed_type(const Type& type) const {
-  return number_type(type.scalar() == Scalar::Bool ? Scalar::Int32 : type.scalar(), layout_.lanes);
+  if (type.scalar() == Scalar::Float16) throw Declined();
+  return number_type(type.scalar() == Scalar::Bool ? Scalar::Int32 : part_of(type.scalar()),
+                     layout_.lanes);
 }
 
 ExprPtr Widener::keep(ExprPtr value, std::string_view name) {
@@ -74,8 +85,7 @@ Widener::Parts Widener::lanes_of(const Wide& value) {
       Parts components;
       for (const ExprPtr& part : parts) components.push_back(lane(part, k));
       charge(static_cast<double>(parts.size()));
-      lanes.push_back(value.type->is(Scalar::Bool) ? convert(components[0], value.type)
-                                                   : vector(value.type, std::move(components)));
+      lanes.push_back(assemble(value.type, std::move(components)));
     }
   }
   return lanes;
@@ -91,11 +101,11 @@ ExprPtr Widener::steps(const Type& type, std::int64_t stride) const {
 Widener::Parts Widener::components_of(const Wide& value) {
   if (value.is_packed) return value.parts;
   const Type* type = packed_type(*value.type);
-  const Parts parts = value.type->is_vector() ? kept(value).parts : value.parts;
+  const Parts parts = count_components(*value.type) > 1 ? kept(value).parts : value.parts;
   Parts components;
-  for (int c = 0; c < value.type->lanes(); ++c) {
+  for (int c = 0; c < count_components(*value.type); ++c) {
     Parts lanes;
-    for (const ExprPtr& part : parts) lanes.push_back(as_packed(lane(part, c)));
+    for (const ExprPtr& part : parts) lanes.push_back(component(part, c));
     if (value.varies()) charge(layout_.lanes);
     components.push_back(vector(type, std::move(lanes)));
   }
@@ -115,7 +125,7 @@ Wide Widener::read(VarId id) {
   if (!slot.variance) slot.variance = Variance{type->is_array() ? Kind::Uniform : Kind::Varying};
   if (slot.variance->kind != Kind::Varying)
     return {type, *slot.variance, {kernel_.read(id)}, false, slot.early};
-  const std::size_t count = layout_.packed ? type->lanes() : layout_.lanes;
+  const std::size_t count = layout_.packed ? count_components(*type) : layout_.lanes;
   while (slot.parts.size() < count) {
     slot.parts.push_back(kernel_.read(
         kernel_.add_variable(kernel_.variables[id].name, layout_.packed ? packed_type(*type) : type,

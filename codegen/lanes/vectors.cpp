@@ -17,8 +17,9 @@ constexpr double kRegister = 32;
 
 bool has_vector_form(const Expr& expr, const std::vector<Wide>& operands) {
   const bool on_bools = operands[0].type->is(Scalar::Bool);
+  const bool keeps_components = count_components(*expr.type) == count_components(*operands[0].type);
   switch (expr.op) {
-    case Op::Convert:
+    case Op::Convert: return keeps_components;
     case Op::Not:
     case Op::And:
     case Op::Or:
@@ -28,10 +29,12 @@ bool has_vector_form(const Expr& expr, const std::vector<Wide>& operands) {
     case Op::Equal:
     case Op::NotEqual:
     case Op::Select: return true;
-    case Op::Bitcast: return !on_bools && expr.type->lanes() == operands[0].type->lanes();
+    case Op::Bitcast: return !on_bools && keeps_components;
     // A lane that is not running could hold a divisor of zero.
     case Op::Quotient:
     case Op::Remainder: return operands[1].is_uniform();
+    case Op::FloorDivide:
+    case Op::Modulo: return expr.type->is_integer() && constant_integer(*expr[1]).value_or(0) > 0;
     case Op::Negate:
     case Op::Abs:
     case Op::Invert:
@@ -103,6 +106,14 @@ ExprPtr Widener::operate(const Expr& expr, const Parts& operands) const {
       return select(a->type->is_scalar() ? a : convert(a, mask_type(type)), operands[1], b);
     case Op::WrapIndex:
       return select(binary(Op::Less, a, constant(type, 0)), binary(Op::Add, a, b), a);
+    case Op::FloorDivide:
+    case Op::Modulo: {
+      // For a negative x, `x // d` is `~(~x // d)`.
+      const ExprPtr sign = convert(binary(Op::Less, a, constant(type, 0)), type);
+      const ExprPtr whole =
+          binary(Op::BitXor, binary(Op::Quotient, binary(Op::BitXor, a, sign), b), sign);
+      return expr.op == Op::Modulo ? binary(Op::Sub, a, binary(Op::Mul, whole, b)) : whole;
+    }
     case Op::Below: {
       const Type* bits = number_type(
           size_of(a->type->scalar()) == 8 ? Scalar::UInt64 : Scalar::UInt32, layout_.lanes);
@@ -119,12 +130,16 @@ ExprPtr Widener::operate(const Expr& expr, const Parts& operands) const {
 }
 
 std::optional<Wide> Widener::rearrange(const Expr& expr, const std::vector<Wide>& operands) {
-  if (expr.op != Op::Vector && expr.op != Op::Swizzle && expr.op != Op::Insert) return std::nullopt;
+  if (expr.op == Op::Real || expr.op == Op::Imag)
+    return packed(expr.type, {components_of(operands[0])[expr.op == Op::Real ? 0 : 1]});
+  if (expr.op != Op::Vector && expr.op != Op::Swizzle && expr.op != Op::Insert &&
+      expr.op != Op::Complex)
+    return std::nullopt;
   Parts all;
   for (const Wide& operand : operands) {
     for (const ExprPtr& component : components_of(operand)) all.push_back(keep(component));
   }
-  const int size = expr.type->lanes();
+  const int size = count_components(*expr.type);
   Parts result;
   for (int c = 0; c < size; ++c) {
     const std::size_t inserted = expr.op == Op::Insert ? expr.text.find(static_cast<char>(c)) : 0;
@@ -183,16 +198,18 @@ std::optional<Wide> Widener::in_vectors(const ExprPtr& expr, const std::vector<W
                                 : !has_vector_form(*expr, operands)) {
     return std::nullopt;
   }
+  const int size = count_components(*expr->type);
   std::vector<Parts> all;
   for (const Wide& operand : operands) {
     const bool stays_scalar =
         expr->op == Op::Select && all.empty() && operand.is_uniform() && operand.type->is_scalar();
     all.push_back(stays_scalar ? operand.parts : components_of(operand));
-    if (expr->op == Op::WrapIndex || std::ssize(all.back()) < expr->type->lanes())
-      all.back()[0] = keep(all.back()[0]);
+    const bool is_reused =
+        expr->op == Op::WrapIndex || expr->op == Op::FloorDivide || expr->op == Op::Modulo;
+    if (is_reused || std::ssize(all.back()) < size) all.back()[0] = keep(all.back()[0]);
   }
   Parts results;
-  for (int c = 0; c < expr->type->lanes(); ++c) {
+  for (int c = 0; c < size; ++c) {
     Parts own;
     for (const Parts& components : all) own.push_back(components[components.size() == 1 ? 0 : c]);
     results.push_back(operate(*expr, own));
@@ -202,8 +219,8 @@ std::optional<Wide> Widener::in_vectors(const ExprPtr& expr, const std::vector<W
   const bool is_serial =
       (expr->op == Op::Quotient || expr->op == Op::Remainder) && !(*expr)[1]->is_constant();
   const double registers = std::max(1.0, all.back()[0]->type->dtype.size() / kRegister);
-  charge(cost_of(*expr) * expr->type->lanes() * (is_serial ? layout_.lanes : registers));
-  if (is_library_call(*expr) || expr->type->is_vector()) findings_.hinders_driver = true;
+  charge(cost_of(*expr) * size * (is_serial ? layout_.lanes : registers));
+  if (is_library_call(*expr) || size > 1) findings_.hinders_driver = true;
   return packed(expr->type, std::move(results));
 }
 

@@ -67,7 +67,7 @@ struct Wide {
   const ir::Type* type = nullptr;  ///< Of one lane's value.
   Variance variance;
   /// The first lane's value, unless it varies. Then each lane's, or else, if `is_packed`, a vector
-  /// of the lanes for each component of `type`. Packed bools are 0 and -1 in int32.
+  /// of the lanes for each component or part of `type`. Packed bools are 0 and -1 in int32.
   std::vector<ir::ExprPtr> parts;
   bool is_packed = false;
   /// The first lane's value as it can be computed before the iteration, or null.
@@ -148,10 +148,15 @@ class Widener {
   struct Access {
     ExprPtr pointer;
     Wide index;
+    const ir::Expr* element = nullptr;
+    Parts inner;  ///< The indices into a record's sub-arrays.
+
+    [[nodiscard]] ExprPtr at(const ExprPtr& offset) const;
   };
   Access locate(const ir::Expr& element);
   Parts elements_of(const Access& access);
   [[nodiscard]] bool is_aligned(const Access& access) const;
+  [[nodiscard]] bool is_one_transfer(const Access& access) const;
   /// Reads the elements, or writes `value` to them, as a vector.
   ExprPtr transfer(const Access& access, const ExprPtr& value);
   Wide load(const ir::Expr& element);
@@ -195,8 +200,11 @@ class Widener {
   double scalar_weight_ = 1;
   double wide_weight_ = 1;
   bool has_written_ = false;
+  bool strides_far_ = false;  ///< In a loop such as `range(id, n, global_size)`.
 };
 
+/// Of a vector, or the parts of a complex number.
+int count_components(const ir::Type& type);
 /// Whether any lane of a vector is -1.
 ir::ExprPtr any_lane(const ir::ExprPtr& mask);
 /// Roughly the cycles that one scalar operation takes.

@@ -48,8 +48,34 @@ struct Mapping {
   bool chunked = false;
   bool no_offset = false;
   bool small = false;
+  /// Some accesses run across the fastest dimension, so indices go in square tiles.
+  bool is_tiled = false;
 };
 void map_work_items(Program& program, const Mapping& mapping);
+
+/// How a CPU runs the work-groups of a cooperative kernel.
+struct Serialization {
+  int dimensions = 1;
+  std::int64_t capacity = 0;  ///< No group has more work-items.
+  bool small = false;
+};
+/// Has one work-item run a whole group, with a loop over the group for each stretch between
+/// barriers. False, with nothing changed, if it cannot.
+bool serialize_groups(Program& program, const Serialization& options);
+/// Makes atomics on local memory plain updates, where each group is one work-item.
+void lower_local_atomics(Program& program);
+/// Puts the functions that reach a barrier into their callers.
+void inline_barriers(Program& program);
+
+struct Batching {
+  int copies = 0;          ///< Zero to choose.
+  bool unaliased = false;  ///< No array that is written overlaps another.
+};
+/// Has innermost loops make the loads of several iterations before they use any.
+void batch_loads(Program& program, const Batching& options);
+
+/// Divides by multiplying, where the launch fixes the divisor. Arrays must have been lowered.
+void hoist_divisors(Program& program);
 
 /// For GPUs: asks the driver to unroll further the loops that only load and compute. `copies`
 /// is zero to choose.

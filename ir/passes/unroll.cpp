@@ -36,7 +36,8 @@ int copies_for(const For& loop, int wanted) {
 void unroll_loading_loops(Program& program, int copies) {
   for (const int index : callees_first(program)) {
     walk(program.functions[index].body, [&](Stmt& stmt) {
-      if (auto* loop = stmt.as<For>()) loop->unroll = copies_for(*loop, copies);
+      auto* loop = stmt.as<For>();
+      if (loop != nullptr && loop->unroll == 0) loop->unroll = copies_for(*loop, copies);
     });
   }
 }

@@ -240,3 +240,20 @@ def test_math_functions(device, dtype):
     out = np.zeros((len(expressions), len(xs)), dtype)
     launch = {"size": len(xs), "flags": tuned(CPU)}
     device.agree(in_lanes(expressions), out, xs, ys, rtol=20 * np.finfo(dtype).eps, **launch)
+
+
+@pytest.mark.parametrize("tuning", [CPU, ADJACENT])
+def test_complex_numbers(device, tuning):
+    text = """
+    @clyth.kernel
+    def program(out, counts, c):
+        i = clrt.get_global_id(0)
+        z, n = c[0], 0
+        while n < 9 and z.real * z.real + z.imag * z.imag < 4:
+            z = -z.conjugate() * 0.5 + c[i] if n % 2 else z + z - c[i]
+            n += 1
+        out[i], counts[i] = z, n
+    """
+    c = (rng.integers(-9, 9, 51) / 8 + 1j * rng.integers(1, 9, 51) / 8).astype(np.complex64)
+    c[0] = 0.25 + 0.5j
+    device.agree(text, np.zeros(51, np.complex128), np.zeros(51, np.int8), c, flags=tuned(tuning))

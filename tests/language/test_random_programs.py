@@ -84,7 +84,8 @@ def compare(device, tmp_path, seed, cases, sizes, flags=()):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_programs(device, tmp_path, seed):
-    compare(device, tmp_path, seed, 12, [1, 4, 6, 9])
+    flags = ["--tuning", "style=gpu"] if seed % 3 == 0 else []
+    compare(device, tmp_path, seed, 12, [1, 4, 6, 9], flags)
 
 
 @pytest.mark.parametrize("seed", SEEDS[::2])

@@ -96,7 +96,8 @@ def test_a_failed_check_hangs_no_barrier(device, bad):
     picks = noise((3, 32), int) % 16
     if bad:
         picks[1, 21] = 16
-        assert "IndexError" in device.fails(program, blank(32), picks, local=16)
+        for flags in [], ["--tuning", "style=gpu"]:
+            assert "IndexError" in device.fails(program, blank(32), picks, local=16, flags=flags)
     else:
         expected = 77 + (picks + np.arange(32) // 16 * 16 + np.arange(3)[:, None]).sum(axis=0)
         assert_same(device.run(program, blank(32), picks, local=16).out, expected)

@@ -1,7 +1,7 @@
 // What the optimizer makes of a launch. No device is needed: results are tested elsewhere.
 #include <gmock/gmock.h>
 
-#include "clyth/compiler.hpp"
+#include "plans.hpp"
 
 namespace clyth {
 namespace {
@@ -10,24 +10,6 @@ using testing::Contains;
 using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;
-
-KernelDefinition define(const std::string& text, const Options& options = {}) {
-  return Module::from_string("import math\nimport clyth\nimport clyth.runtime as clrt\n" + text)
-      .kernel("k", options);
-}
-
-CallArgument array(Shape shape, Scalar scalar = Scalar::Float32) {
-  static std::uintptr_t allocations = 0;
-  return {{},
-          ArrayLayout{.dtype = {scalar}, .shape = std::move(shape), .allocation = ++allocations}};
-}
-
-CallArgument integer(std::int64_t value) { return {{}, Number::python_int(value)}; }
-
-Plan plan(const KernelDefinition& kernel, const std::vector<CallArgument>& arguments,
-          const Geometry& geometry = {}, const Target& target = {}) {
-  return kernel.plan(arguments, geometry, target);
-}
 
 constexpr const char* kCopy = R"(
 @clyth.kernel

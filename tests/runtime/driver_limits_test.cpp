@@ -57,18 +57,23 @@ class DriverLimits : public testing::Test {
  protected:
   void TearDown() override { limits = {}; }
 
+  /// In the style of a CPU, the driver would see groups of one.
+  Kernel grouped(const std::string& source, const std::string& name) {
+    return {own, module(source).kernel(name, {.tuning = {.style = Tuning::Style::Gpu}})};
+  }
+
   /// The runtime remembers a refusal for as long as the context lives.
   Queue own{queue().device()};
 };
 
 TEST_F(DriverLimits, TheCompilersGroupShrinksUntilItLaunches) {
-  const Kernel add = kernel(R"(
+  const Kernel add = grouped(R"(
 @clyth.kernel
 def add(a, amount):
     a[clrt.get_global_id(0)] += amount
     clrt.barrier()
 )",
-                            own);
+                             "add");
   const Array a = zeros({1 << 16}, own);
   limits = {.real = 2, .promised = 2};
   add(a, 1);
@@ -80,12 +85,12 @@ def add(a, amount):
 }
 
 TEST_F(DriverLimits, TheUsersGroupIsTriedAndThenRefusedWithTheLimit) {
-  const Kernel sizes = kernel(R"(
+  const Kernel sizes = grouped(R"(
 @clyth.kernel
 def sizes(a):
     a[clrt.get_global_id(0)] = clrt.get_local_size(0)
 )",
-                              own);
+                               "sizes");
   const Array a = zeros({128}, own);
   limits = {.real = 64, .promised = 48};
   sizes.with({.local = {64}})(a);
