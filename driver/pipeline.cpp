@@ -80,7 +80,7 @@ ir::Program optimize(const Checked& checked, Recipe& recipe, ir::LaunchCondition
   ir::narrow_integers(program);
   after("narrow_integers", program);
   // Before temporaries are folded, each load still stands where it was proven safe.
-  if (recipe.ranges.launch != nullptr && (recipe.for_gpu || recipe.tuning.unroll > 0)) {
+  if (recipe.ranges.launch != nullptr && recipe.for_gpu) {
     ir::batch_loads(program, {recipe.tuning.unroll, recipe.arrays.unaliased});
     after("batch_loads", program);
   }

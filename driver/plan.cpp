@@ -180,8 +180,7 @@ Compiled compile(const State& kernel, const Checked& checked, const LaunchKind& 
     compiled.mapping = {kind.dimensions, order_dimensions(checked, kind.dimensions), kind.is_cpu,
                         kind.no_offset, kind.small};
     const std::array order = compiled.mapping->order;
-    compiled.mapping->is_tiled =
-        kind.dimensions > 1 && checked.work_items.along_memory[order[1]] > 0;
+    compiled.mapping->is_tiled = kind.dimensions > 1 && checked.work_items.along_rows[order[1]];
   }
   Recipe recipe{.ranges = {kind.general ? nullptr : &arguments, kind.small, kind.no_offset,
                            kind.dimensions, kernel.checked},

@@ -20,7 +20,6 @@ constexpr int kCpuLanes = 16;
 constexpr double kLeastGain = 1.5;
 /// Bytes of each array that a GPU's work-item should be waiting for at once.
 constexpr int kBytesInFlight = 16;
-constexpr int kUsualGpuLanes = 4;
 constexpr int kMostGpuLanes = 8;
 /// With more to compute, a kernel hides the latency of its loads anyway, and needs its registers.
 constexpr double kMostGpuCost = 400;
@@ -109,6 +108,24 @@ For loop_over_ids(Function& kernel, Body::iterator start, int axis) {
   return loop;
 }
 
+int lanes_for(int element_size) {
+  return std::clamp(kBytesInFlight / element_size, 2, kMostGpuLanes);
+}
+
+/// A kernel with a long loop has much to do for each index, and often too few indices to spare.
+int guess_lanes(const Program& program) {
+  int widest = 0;
+  for (const int index : callees_first(program)) {
+    const Body& body = program.functions[index].body;
+    if (any_stmt(body, &lanes::is_long_loop)) return 1;
+    walk_exprs(body, [&](const Expr& e) {
+      if (e.op == Op::Load && e[0]->type->space == Space::Global)
+        widest = std::max(widest, e.type->dtype.size());
+    });
+  }
+  return lanes_for(widest > 0 ? widest : kBytesInFlight);
+}
+
 ExprPtr first_index(const Coarsening& coarsening, const Type* type) {
   const ExprPtr id = convert(query(Query::GlobalId, coarsening.axis), type);
   const ExprPtr lanes = constant(type, coarsening.lanes);
@@ -139,7 +156,8 @@ int vectorize(Program& program, int lanes, int row) {
 }
 
 Coarsening coarsen(Program& program, const CoarseningOptions& options) {
-  if (options.lanes == 1) return {};
+  const int lanes = options.lanes > 0 ? options.lanes : guess_lanes(program);
+  if (lanes == 1) return {};
   Function& kernel = program.kernel();
   // The statements that move each pointer to its array's origin must run only once.
   const auto start = std::ranges::find_if(kernel.body, [&](const Stmt& stmt) {
@@ -152,8 +170,7 @@ Coarsening coarsen(Program& program, const CoarseningOptions& options) {
   Group group(program, loop, kernel.read(first));
 
   const bool is_along_memory = options.axis == 0;
-  Coarsening chosen{options.lanes > 0 ? options.lanes : kUsualGpuLanes, options.axis,
-                    options.spacing};
+  Coarsening chosen{lanes, options.axis, options.spacing};
   if (options.spacing == 0) chosen.spacing = is_along_memory && !options.aligned ? kWaveSpacing : 1;
   const auto attempt = [&] {
     return group.attempt({.lanes = chosen.lanes,
@@ -162,14 +179,13 @@ Coarsening coarsen(Program& program, const CoarseningOptions& options) {
   };
   const Findings* found = attempt();
   if (found == nullptr ||
-      (options.lanes == 0 && (found->has_long_loop || found->scalar_cost > kMostGpuCost ||
-                              found->private_bytes > 0 || found->widest_element == 0))) {
+      (options.lanes == 0 && (found->scalar_cost > kMostGpuCost || found->private_bytes > 0 ||
+                              found->widest_element == 0))) {
     group.discard();
     return {};
   }
   const Coarsening tried = chosen;
-  if (options.lanes == 0)
-    chosen.lanes = std::clamp(kBytesInFlight / found->widest_element, 2, kMostGpuLanes);
+  if (options.lanes == 0) chosen.lanes = lanes_for(found->widest_element);
   // Adjacent indices are better only if whole vectors are read and written.
   if (options.spacing == 0 && is_along_memory && found->split_accesses > 0)
     chosen.spacing = kWaveSpacing;

@@ -49,6 +49,11 @@ double iterations_of(const Stmt& stmt) {
 
 }  // namespace
 
+bool is_long_loop(const Stmt& stmt) {
+  return (stmt.as<For>() != nullptr || stmt.as<While>() != nullptr) &&
+         iterations_of(stmt) == kUsualIterations;
+}
+
 Widener::Widener(Function& kernel, const Flattened& code, const Layout& layout, ExprPtr first,
                  Label retreat)
     : kernel_(kernel), code_(code), layout_(layout), first_(std::move(first)), retreat_(retreat) {}
@@ -192,7 +197,6 @@ void Widener::visit_loop(const Stmt& stmt) {
   has_written_ = has_written_ || any_stmt(stmt, &writes);
   const double iterations = iterations_of(stmt);
   const bool is_even = has_own_bounds && std::ranges::none_of(bounds, &Wide::varies);
-  if (iterations == kUsualIterations) findings_.has_long_loop = true;
   findings_.hinders_driver = true;
   const double scalar_weight = std::exchange(scalar_weight_, scalar_weight_ * iterations);
   const double wide_weight = std::exchange(

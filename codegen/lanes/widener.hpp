@@ -30,7 +30,6 @@ struct Layout {
 struct Findings {
   double scalar_cost = 0;  ///< Of one iteration, roughly in cycles.
   double wide_cost = 0;    ///< Of all lanes.
-  bool has_long_loop = false;
   /// Something that keeps LLVM from vectorizing the loop itself, or makes it do so badly.
   bool hinders_driver = false;
   /// Accesses at linear indices that are made lane by lane.
@@ -207,6 +206,8 @@ class Widener {
 int count_components(const ir::Type& type);
 /// Whether any lane of a vector is -1.
 ir::ExprPtr any_lane(const ir::ExprPtr& mask);
+/// Whether it is a loop that is not known to be short.
+bool is_long_loop(const ir::Stmt& stmt);
 /// Roughly the cycles that one scalar operation takes.
 double cost_of(const ir::Expr& expr);
 /// Whether it calls a math function that no single instruction computes.

@@ -201,8 +201,9 @@ class Dependences {
         return {all.varies || states_[expr.index].result.varies, states_[expr.index].result.steps};
       case Op::Load:
         for (int d = 0; reporting_ && d < kMostDimensions; ++d) {
-          if ((last_axis.steps >> d & 1U) != 0)
-            use_.along_memory[d] += weight * expr[0]->type->rank();
+          if ((last_axis.steps >> d & 1U) == 0) continue;
+          use_.along_memory[d] += weight * expr[0]->type->rank();
+          if (expr[0]->type->rank() > 1) use_.along_rows[d] = true;
         }
         return {all.varies};
       case Op::Add:

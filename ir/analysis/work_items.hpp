@@ -19,6 +19,8 @@ struct WorkItemUse {
   std::array<ExprPtr, kMostDimensions> extents;
   /// For each dimension, how much of the memory traffic runs along its global id.
   std::array<int, kMostDimensions> along_memory{};
+  /// For each, whether its id runs along the rows of an array with several axes.
+  std::array<bool, kMostDimensions> along_rows{};
   /// About barriers that only some work-items may reach.
   std::vector<Diagnostic> warnings;
 };

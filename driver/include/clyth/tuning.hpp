@@ -24,7 +24,7 @@ struct Tuning {
   };
 
   Style style = Style::Automatic;
-  /// Indices of a free kernel that a work-item runs together: 1, 2, 4, 8 or 16.
+  /// Indices that a work-item runs together: 1, 2, 4, 8 or 16.
   int lanes = 0;
   Spread spread = Spread::Automatic;
   /// A free kernel's work-group, in the style of a GPU, with the dimension along memory first.
