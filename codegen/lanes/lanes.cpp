@@ -18,6 +18,8 @@ using Role = Variable::Role;
 constexpr int kCpuLanes = 16;
 /// The estimates are rough, and the driver has more to compile.
 constexpr double kLeastGain = 1.5;
+/// With more, as in a stencil, prefetching gains enough to pay for the longer compilation.
+constexpr int kFewStreams = 3;
 /// Bytes of each array that a GPU's work-item should be waiting for at once.
 constexpr int kBytesInFlight = 16;
 constexpr int kMostGpuLanes = 8;
@@ -140,7 +142,7 @@ int vectorize(Program& program, int lanes, int row) {
   const int width = lanes > 0 ? lanes : row > 0 ? std::min(row, kCpuLanes) : kCpuLanes;
   const auto is_wanted = [&](const Findings& found) {
     // The driver's own vector loops are too long for a work-group.
-    return lanes > 0 || ((found.hinders_driver || row > 0) &&
+    return lanes > 0 || ((found.hinders_driver || found.streams > kFewStreams || row > 0) &&
                          found.wide_cost * kLeastGain < found.scalar_cost * width);
   };
   int widest = 1;

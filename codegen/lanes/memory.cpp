@@ -97,7 +97,10 @@ ExprPtr Widener::transfer(const Access& access, const ExprPtr& value) {
   const ExprPtr running = components_of(evaluate(mask() ? mask() : boolean(true)))[0];
   const auto contiguous = [&](const ExprPtr& first) {
     charge(mask() ? 4 : 2);
-    return mask() ? statement("masked", {first, running}) : statement("", {first});
+    if (mask()) return statement("masked", {first, running});
+    const bool is_stream = loops_ == 0 && access.pointer->type->space == Space::Global;
+    findings_.streams += is_stream ? 1 : 0;
+    return statement(is_stream ? "stream" : "", {first});
   };
   if (index.is_linear() && index.variance.stride == 1) {
     if (strides_far_) findings_.scalar_cost += kMissCost * scalar_weight_;

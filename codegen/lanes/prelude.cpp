@@ -37,6 +37,12 @@ constexpr std::string_view kUnaligned = R"(#ifdef __clang__
 #endif
 )";
 
+// A processor's own prefetching stops at the end of each page.
+constexpr std::string_view kPrefetch = R"(#if defined(__clang__) && defined(__SSE2__)
+  __builtin_prefetch((const void*)((size_t)(p + at) + 2048));
+#endif
+)";
+
 constexpr std::string_view kLaneLoop = R"(#if defined(__clang__) && defined(__AVX2__)
 #pragma clang loop vectorize_width({}) unroll(disable)
 #endif
@@ -73,6 +79,7 @@ std::string definition_of(std::string_view name) {
                        stores ? " = value" : "");
   };
   if (access.ends_with("aligned")) return fmt::format("{}  {};\n}}\n", text, through(vector));
+  if (access.ends_with("stream")) text += kPrefetch;
   if (!has_mask) {
     const std::string plain = stores ? fmt::format("vstore{}(value, 0, p + at)", lanes)
                                      : fmt::format("return vload{}(0, p + at)", lanes);

@@ -221,7 +221,9 @@ void Widener::visit_loop(const Stmt& stmt) {
   if (scope.is_partial)
     scope.active = continues ? add_mask(kernel_.read(scope.running)) : scope.running;
   scopes_.push_back(scope);
+  ++loops_;
   append(body, nested(counted != nullptr ? counted->body : stmt.as<While>()->body));
+  --loops_;
   scopes_.pop_back();
   if (has_own_bounds) {
     assign(counted->counter, evaluate(next), false);

@@ -34,6 +34,7 @@ struct Findings {
   bool hinders_driver = false;
   /// Accesses at linear indices that are made lane by lane.
   int split_accesses = 0;
+  int streams = 0;         ///< Contiguous accesses that go on where the last group's ended.
   int widest_element = 0;  ///< In bytes, among those that lanes access apart.
   std::int64_t private_bytes = 0;
 };
@@ -194,6 +195,7 @@ class Widener {
   ir::Body* out_ = nullptr;
   ir::Span span_;
   int depth_ = 0;
+  int loops_ = 0;
   int nesting_ = 0;  ///< Of the code that is made.
   /// How often the current statement runs, for one lane and for all together.
   double scalar_weight_ = 1;
