@@ -67,6 +67,8 @@ class PrintfWriter {
         add_literal(part.text);
       } else if (part.kind == Part::Kind::Padded) {
         push(pending, part.inner[0], values);
+      } else if (part.kind == Part::Kind::Array) {
+        push(pending, part.spread(), values);
       } else if (part.kind == Part::Kind::Choice) {
         choose(part, values, pending);
       } else if (part.scalar == Scalar::Bool && part.text.empty()) {

@@ -8,6 +8,7 @@ clyth_add_layer(
   evaluate.cpp
   expr.cpp
   format.cpp
+  format_array.cpp
   images.cpp
   overloads.cpp
   passes/batch_loads.cpp

@@ -118,10 +118,13 @@ struct Decimal {
 Decimal shortest(double value, Scalar scalar) {
   constexpr auto kStyle = std::chars_format::scientific;
   for (int precision = 0; scalar == Scalar::Float16; ++precision) {
-    const std::string text = digits_of(value, kStyle, precision);
-    double read = 0;
-    std::from_chars(text.data(), text.data() + text.size(), read);
-    if (convert_number(Number::python_float(read), scalar).real == value) return Decimal(text);
+    // A power of two has more room above it than below, so a tie may have to round up.
+    for (const double near : {value, std::nextafter(value, INFINITY)}) {
+      const std::string text = digits_of(near, kStyle, precision);
+      double read = 0;
+      std::from_chars(text.data(), text.data() + text.size(), read);
+      if (convert_number(Number::python_float(read), scalar).real == value) return Decimal(text);
+    }
   }
   std::array<char, 32> text{};
   char* const last = text.data() + text.size();
@@ -256,6 +259,11 @@ FormatSpec::FormatSpec(std::string_view text) {
       !is_one_of(type, grouping == '_' ? "deEfFgG%boxX" : "deEfFgG%")) {
     throw Error(fmt::format("Cannot specify '{}' with '{}'.", grouping, type));
   }
+}
+
+std::string shortest_text(const Shown& number, bool has_exponent) {
+  return (std::signbit(number.first) ? "-" : "") +
+         shortest(std::fabs(number.first), number.scalar).text(has_exponent, "", false);
 }
 
 std::string python_str(const Shown& number) {

@@ -48,6 +48,12 @@ std::string render_part(const Text::Part& part, std::span<const std::int64_t> wo
       if (is_float(part.scalar)) return c_format(part.text, read_number(part, words).first);
       return size_of(part.scalar) == 8 ? c_format(part.text, words[0])
                                        : c_format(part.text, static_cast<int>(words[0]));
+    case Kind::Array: {
+      std::vector<Shown> numbers(part.value_count());
+      for (std::size_t i = 0; i < numbers.size(); ++i)
+        numbers[i] = read_number(part, words.subspan(i));
+      return part.text == "r" ? array_repr(numbers, part.shape) : array_str(numbers, part.shape);
+    }
     case Kind::Choice: break;
   }
   const auto chosen = std::clamp<std::int64_t>(words[0], 0, std::ssize(part.inner) - 1);
@@ -66,6 +72,8 @@ void add_outline(const Text& text, Text::Outline& outline) {
       outline.pieces.back() += part.text;
     } else if (part.kind == Kind::Padded) {
       add_outline(part.inner[0], outline);
+    } else if (part.kind == Kind::Array) {
+      add_outline(part.spread(), outline);
     } else if (part.kind == Kind::Choice) {
       add_value("choice");
       for (const Text& option : part.inner) {
@@ -88,8 +96,22 @@ void add_outline(const Text& text, Text::Outline& outline) {
 std::size_t Text::Part::value_count() const {
   std::size_t count = kind == Kind::Literal || kind == Kind::Padded ? 0 : 1;
   if (is_complex(scalar)) ++count;
+  for (const std::int64_t extent : shape) count *= extent;
   for (const Text& nested : inner) count += nested.value_count();
   return count;
+}
+
+Text Text::Part::spread() const {
+  if (shape.empty()) return {{{Kind::Str, "", scalar}}};
+  Part row = *this;
+  row.shape.erase(row.shape.begin());
+  Text all{{{.text = "["}}};
+  for (std::int64_t i = 0; i < shape[0]; ++i) {
+    if (i > 0) all.append({.text = " "});
+    for (Part& part : row.spread().parts) all.append(std::move(part));
+  }
+  all.append({.text = "]"});
+  return all;
 }
 
 void Text::append(Part part) {
@@ -116,7 +138,7 @@ std::string Text::render(std::span<const std::int64_t> words) const {
 }
 
 std::string Text::dump() const {
-  constexpr std::array kKinds{"", "str", "repr", "format", "printf", "choice", "pad"};
+  constexpr std::array kKinds{"", "str", "repr", "format", "printf", "array", "choice", "pad"};
   std::string text;
   for (const Part& part : parts) {
     text += fmt::format("{}{}{:?}", text.empty() ? "" : " ", kKinds[static_cast<int>(part.kind)],
@@ -124,6 +146,7 @@ std::string Text::dump() const {
     if (part.kind != Kind::Literal && part.inner.empty()) {
       text += fmt::format(":{}{}", part.weak ? "weak " : "", name_of(part.scalar));
     }
+    for (const std::int64_t extent : part.shape) text += fmt::format("[{}]", extent);
     for (const Text& nested : part.inner) text += "(" + nested.dump() + ")";
   }
   return text;

@@ -21,6 +21,7 @@ struct Text {
       Format,  ///< By the specification `text`.
       Printf,  ///< By C's conversion `text`, such as "%08lx".
 
+      Array,   ///< As many values as `shape` has elements. `text` is "s" or "r", as in an f-string.
       Choice,  ///< The one of `inner` that a value numbers. The values of them all follow it.
       Padded,  ///< `inner[0]`, formatted as a string by the specification `text`.
     };
@@ -29,8 +30,11 @@ struct Text {
     Scalar scalar = Scalar::Int64;
     bool weak = false;
     std::vector<Text> inner;
+    std::vector<std::int64_t> shape;
 
     [[nodiscard]] std::size_t value_count() const;
+    /// An Array as its numbers one by one, in brackets.
+    [[nodiscard]] Text spread() const;
   };
   std::vector<Part> parts;
 
