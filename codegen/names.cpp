@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "codegen/prelude.hpp"
 #include "ir/builtins.hpp"
 
@@ -9,7 +11,9 @@ namespace clyth::codegen {
 
 std::string legal_name(std::string_view name) {
   std::string result;
+  bool in_class = false;
   for (const char c : name) {
+    if (std::exchange(in_class, c == '{' || (in_class && c != '}')) || in_class) continue;
     const auto byte = static_cast<unsigned char>(c);
     const bool is_plain =
         (byte >= '0' && byte <= '9') || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z');

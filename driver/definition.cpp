@@ -144,7 +144,7 @@ KernelDefinition::State::State(frontend::Value kernel, std::string kernel_name,
   tuning.validate();
   fp = overrides.fp.value_or(driver::parse_mode(declared.fp.value_or("")));
   settings = {overrides.real.value_or(declared.real.value_or(Scalar::Float64)), checked,
-              overrides.debug};
+              fp == FloatMode::Exact, overrides.debug};
   if (!is_float(settings.real)) frontend::fail(closure().span(), "'real' is float32 or float64");
 
   for (const ast::Parameter& parameter : closure().parameters()) {

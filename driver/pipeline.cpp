@@ -34,7 +34,8 @@ Checked check(const KernelDefinition::State& kernel, std::span<const frontend::V
               bool checked) {
   frontend::Settings settings = kernel.settings;
   settings.asserts = checked;
-  auto [program, warnings] = frontend::specialize(kernel.function, signature, settings);
+  auto [program, warnings, assumes_apart] =
+      frontend::specialize(kernel.function, signature, settings);
   after("specialize", program);
   // Temporaries stay for now: range analysis needs variables to say what a loop must test.
   for (ir::Function& function : program.functions) ir::simplify_control(function);

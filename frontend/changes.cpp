@@ -1,11 +1,15 @@
 // A list is followed through the names, loop variables and parameters that come to share it. Each
 // has a "reach": the most subscripts that lead from it to one of the lists, or kNowhere.
+//
+// Kernels pass instances and tables around and change copies of them all the time, so those are
+// followed only through the top level, and into the functions that it calls with them.
 #include "frontend/changes.hpp"
 
 #include <algorithm>
 #include <map>
 
 #include "frontend/library/native.hpp"
+#include "frontend/object.hpp"
 #include "frontend/syntax/scopes.hpp"
 
 namespace clyth::frontend {
@@ -20,7 +24,20 @@ int outward(int reach) { return reach == kNowhere ? kNowhere : std::min(reach + 
 /// A copy is a new list that shares only the inner ones.
 int copied(int reach) { return reach == 0 ? kNowhere : reach; }
 
+bool holds_objects(const Value& value) {
+  return value.has(Kind::Object) || value.has(Kind::Array) || value.has(Kind::Class);
+}
+
+bool has_changing_method(const Value& value) {
+  bool found = false;
+  walk(value, [&](const Value& part) {
+    found = found || (part.is(Kind::Object) && changes_itself(class_of(part)));
+  });
+  return found;
+}
+
 int reach_of(const Value& value) {
+  if (holds_objects(value)) return kFarthest;
   int reach = value.is(Kind::List) ? 0 : kNowhere;
   if (!value.is_sequence()) return reach;
   for (const Value& item : value.items()) reach = std::max(reach, outward(reach_of(item)));
@@ -35,9 +52,14 @@ std::optional<ast::Exprs> elements_of(const ast::Expr& expr) {
 
 class Search {
  public:
-  Search(const ast::Tree& file, std::string_view name, int reach, bool is_importer)
-      : file_(file), name_(name), reach_(reach), is_importer_(is_importer) {
-    if (!is_importer) share(name, reach);
+  Search(const ast::Tree& file, std::string_view name, const Value& value, bool is_importer)
+      : file_(file),
+        name_(name),
+        value_(value),
+        reach_(reach_of(value)),
+        is_object_(holds_objects(value)),
+        is_importer_(is_importer) {
+    if (!is_importer) share(name, reach_);
   }
 
   /// Looks again while names are added, since a function may come before the code that calls it.
@@ -65,7 +87,7 @@ class Search {
   }
 
   void share(const Variable& variable, int reach) {
-    if (reach == kNowhere) return;
+    if (reach == kNowhere || (is_object_ && !functions_.empty())) return;
     int& known = reaches_.try_emplace(variable, kNowhere).first->second;
     grew_ = grew_ || reach > known;
     known = std::max(known, reach);
@@ -96,6 +118,8 @@ class Search {
       return found != reaches_.end() ? found->second : kNowhere;
     }
     if (is_qualified(expr)) return reach_;
+    if (const auto* member = expr.as<ast::Attribute>(); member != nullptr && is_object_)
+      return reach(*member->value);
     if (const auto elements = elements_of(expr)) return outward(farthest(*elements));
     if (const auto* item = expr.as<ast::Subscript>()) {
       const int whole = reach(*item->value);
@@ -119,7 +143,7 @@ class Search {
       for (const ast::Expr* element : *elements) bind(*element, inward(value), stmt);
     } else if (const auto* item = target.as<ast::Subscript>()) {
       if (reach(*item->value) != kNowhere) report(stmt);
-    } else if (is_qualified(target)) {
+    } else if (is_qualified(target) || (is_object_ && reach(target) != kNowhere)) {
       report(stmt);
     }
   }
@@ -127,7 +151,9 @@ class Search {
   /// `L += [1]` at the top level is a binding of `L`, but it also changes what shares `L`.
   void update(const ast::AugAssign& stmt) {
     bind(*stmt.target, kNowhere, stmt);
-    if (reach(*stmt.target) == kNowhere) return;
+    if (reach(*stmt.target) == kNowhere ||
+        (is_object_ && !value_.has(Kind::Array) && !has_changing_method(value_)))
+      return;
     const auto is_global = [](const auto& entry) { return entry.first.first == nullptr; };
     const bool is_alone =
         !is_importer_ && functions_.empty() && std::ranges::count_if(reaches_, is_global) == 1;
@@ -153,9 +179,10 @@ class Search {
   void check_call(const ast::Call& call, bool is_statement) {
     constexpr std::string_view kChangers = "append extend insert remove pop clear sort reverse";
     const auto* method = call.func->as<ast::Attribute>();
-    if (method != nullptr && has_word(kChangers, method->attr) &&
-        reach(*method->value) != kNowhere) {
-      report(call);
+    if (method != nullptr && reach(*method->value) != kNowhere) {
+      const bool is_loose =
+          is_object_ && functions_.empty() && (is_statement || has_changing_method(value_));
+      if (is_loose || has_word(kChangers, method->attr)) report(call);
     }
     const auto shares = [&](const ast::Keyword& keyword) {
       return reach(*keyword.value) != kNowhere;
@@ -217,7 +244,9 @@ class Search {
 
   const ast::Tree& file_;
   std::string_view name_;
+  const Value& value_;
   int reach_;
+  bool is_object_;
   bool is_importer_;
   std::vector<std::string_view> imported_;
   std::vector<const ast::Node*> functions_;  ///< Around the node being visited.
@@ -250,12 +279,12 @@ const ast::Node* find_change(const ast::Tree& file, std::string_view name, const
   const int reach = reach_of(value);
   if (reach == kNowhere && !mentions(file, "global ") && !mentions(file, "global\t"))
     return nullptr;
-  return Search(file, name, reach, false).run();
+  return Search(file, name, value, false).run();
 }
 
 const ast::Node* find_change_by_importer(const ast::Tree& file, std::string_view name,
                                          const Value& value) {
-  return mentions(file, name) ? Search(file, name, reach_of(value), true).run() : nullptr;
+  return mentions(file, name) ? Search(file, name, value, true).run() : nullptr;
 }
 
 }  // namespace clyth::frontend

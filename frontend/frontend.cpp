@@ -14,15 +14,16 @@ namespace {
   fail(span, "this cannot be worked out at compile time", "compute it inside the kernel");
 }
 
-Value finish_constant(const Context& ctx, Value value, Span span) {
+Value finish_constant(Context& ctx, const Value& value, Span span) {
+  Value settled = settle(ctx, value, span);
   if (!ctx.function.body.empty()) refuse_constant(span);
-  return value;
+  return settled;
 }
 
 /// A built-in that the host lacks stays an expression, which only a kernel's body can use.
-Value for_host(Value value, Span span) {
+Value for_host(const Value& value, Span span) {
   if (!is_static(value)) refuse_constant(span);
-  return value;
+  return freeze(value, "");
 }
 
 }  // namespace
@@ -36,7 +37,7 @@ Value evaluate_constant(const ast::Expr& node, std::shared_ptr<const ast::Tree> 
                         Namespace& visible, std::shared_ptr<Namespace> globals) {
   Specializer specializer({}, true);
   Context ctx(specializer, std::move(tree), std::move(globals));
-  ctx.visible = &visible;
+  ctx.root.visible = &visible;
   ctx.span = node.span;
   return finish_constant(ctx, evaluate(ctx, node), node.span);
 }

@@ -14,16 +14,20 @@ namespace clyth::frontend {
 struct Settings {
   Scalar real = Scalar::Float64;  ///< What Python's `float` is.
   bool asserts = true;
+  bool is_exact = false;         ///< Sums of arrays add in NumPy's order.
   bool skips_debugging = false;  ///< Calls of `print` and `breakpoint` do nothing.
 };
 
 struct Specialization {
   ir::Program program;
   std::vector<Diagnostic> warnings;
+  /// Code that is right only if arrays with different identities do not overlap.
+  std::optional<Span> assumes_apart;
 };
 
 /// Checks a kernel, given a value for each parameter. A run-time one has an Op::Argument as its
-/// leaf, which becomes the `host` of the kernel's parameter.
+/// leaf, which becomes the `host` of the kernel's parameter. An array's identity is one more than
+/// that leaf's index, unless it has one.
 Specialization specialize(const Value& kernel, std::span<const Value> arguments, Settings settings);
 
 /// Evaluates an expression at compile time. Its names come from `visible`, and the functions that

@@ -13,6 +13,8 @@ inline constexpr std::size_t kMostNestedItems = 1 << 20;
 inline constexpr int kMostValueDepth = 256;
 /// Iterations of one unrolled loop.
 inline constexpr std::size_t kMostUnrolled = 1 << 12;
+/// Times that a loop's body is checked while the types of its variables settle.
+inline constexpr int kMostLooks = 32;
 /// Expressions and statements evaluated for one kernel, or for one module-level name.
 inline constexpr std::size_t kMostSteps = 1 << 22;
 /// Statements generated for one kernel.

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "frontend/changes.hpp"
+#include "frontend/check/objects.hpp"
 #include "frontend/check/specializer.hpp"
 #include "frontend/library/library.hpp"
 
@@ -22,10 +23,6 @@ bool is_name(const ast::Expr& expr, std::string_view name) {
 
 /// The first part of a dotted name.
 std::string_view head_of(std::string_view dotted) { return dotted.substr(0, dotted.find('.')); }
-
-bool holds_iterator(const Value& value) {
-  return value.is(Kind::Iterator) || std::ranges::any_of(value.items(), holds_iterator);
-}
 
 /// Whether `from module import *` binds a name, given that the module has it.
 bool is_exported(Namespace& module, std::string_view name) {
@@ -166,10 +163,11 @@ Value FileModule::value_of(Definition& definition, std::string_view name) {
     fail(definition.binder->span, fmt::format("the value of '{}' depends on itself", name));
   }
   const Override busy(definition.busy, true);
-  Value value = compute(*definition.stmt, name);
-  if (holds_iterator(value)) {
-    not_yet(definition.stmt->span, "iterators that are stored or passed on",
-            "wrap it in tuple(...)");
+  Value value = freeze(compute(*definition.stmt, name), name);
+  if (value.has(Kind::Iterator) || value.has(Kind::Generator)) {
+    fail(definition.stmt->span,
+         fmt::format("'{}' holds an iterator, which every use would change", name),
+         "wrap it in tuple(...)");
   }
   check_unchanged(name, value);
   return *(definition.value = std::move(value));
@@ -191,17 +189,17 @@ Value FileModule::evaluate_at(const ast::Expr& expr, const ast::Stmt& stmt) {
   return evaluate_constant(expr, tree_, *this, borrowed());
 }
 
-Value FileModule::compute_function(const ast::FunctionDef& def) {
-  const Override position(position_, def.span.begin);
+Value FileModule::compute_definition(const ast::Stmt& stmt) {
+  const Override position(position_, stmt.span.begin);
   Specializer specializer({}, true);
   Context ctx(specializer, tree_, borrowed());
-  return define_decorated(ctx, def);
+  const auto* def = stmt.as<ast::FunctionDef>();
+  return def != nullptr ? define_decorated(ctx, *def) : define_class(ctx, stmt.to<ast::ClassDef>());
 }
 
 Value FileModule::compute(const ast::Stmt& stmt, std::string_view name) {
-  if (const auto* def = stmt.as<ast::FunctionDef>()) return compute_function(*def);
-  if (stmt.kind == ast::Kind::ClassDef)
-    return Value::of(Kind::Opaque, fmt::format("class {}", name));
+  if (stmt.kind == ast::Kind::FunctionDef || stmt.kind == ast::Kind::ClassDef)
+    return compute_definition(stmt);
   if (const auto* import = stmt.as<ast::Import>()) {
     for (std::size_t i = import->names.size(); i-- > 0;) {
       const ast::Alias& alias = import->names[i];

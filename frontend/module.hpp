@@ -50,7 +50,7 @@ class FileModule final : public Namespace {
   bool runs(const Definition& definition, std::string_view name);
   Value value_of(Definition& definition, std::string_view name);
   Value compute(const ast::Stmt& stmt, std::string_view name);
-  Value compute_function(const ast::FunctionDef& def);
+  Value compute_definition(const ast::Stmt& stmt);
   Value evaluate_at(const ast::Expr& expr, const ast::Stmt& stmt);
   Value import_module(std::string_view dotted, int level, Span span);
   Value import_name(const ast::ImportFrom& stmt, const ast::Alias& alias);

@@ -4,6 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+
+#include "frontend/object.hpp"
+#include "frontend/view.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -16,11 +20,12 @@ const T& payload_of(const Value& value) {
 std::string number_name(DType dtype, bool weak) {
   if (!weak) return dtype.name();
   if (dtype.scalar == Scalar::Bool) return "bool";
+  if (is_complex(dtype.scalar)) return "complex";
   return is_float(dtype.scalar) ? "float" : "int";
 }
 
 bool equal_values(const Value& a, const Value& b, bool compare_leaves) {
-  if (!same_head(a, b) || a.weak != b.weak) return false;
+  if (a.id != b.id || a.weak != b.weak || a.is_copy != b.is_copy || !same_head(a, b)) return false;
   if (a.expr) {
     const bool by_type = !compare_leaves && !is_static(*a.expr) && !is_static(*b.expr);
     if (by_type ? a.expr->type != b.expr->type : !ir::same(*a.expr, *b.expr)) return false;
@@ -29,6 +34,80 @@ bool equal_values(const Value& a, const Value& b, bool compare_leaves) {
          std::ranges::equal(a.items(), b.items(), [&](const Value& x, const Value& y) {
            return equal_values(x, y, compare_leaves);
          });
+}
+
+bool same_layout(const Layout* a, const Layout* b) {
+  if (a == nullptr || b == nullptr) return a == b;
+  const auto identity = [](const Layout* l) { return l->type ? l->type->identity() : nullptr; };
+  return identity(a) == identity(b) && a->fields == b->fields;
+}
+
+bool same_closure(const Closure& a, const Closure& b) {
+  const auto owner = [](const Closure& c) { return c.owner ? c.owner->identity() : nullptr; };
+  return a.node == b.node && a.globals->identity() == b.globals->identity() && a.open == b.open &&
+         (!a.open || a.frame == b.frame) && a.captured == b.captured && a.borrowed == b.borrowed &&
+         owner(a) == owner(b);
+}
+
+std::string describe_array(const Value& value) {
+  const View view(value);
+  TypeSpec type{view.dtype(), false, std::vector<std::int64_t>()};
+  if (view.rank() == 0 && type.dtype.record != nullptr) return "record";
+  for (const ExprPtr& extent : view.shape()) {
+    type.shape->push_back(extent->is_constant() ? extent->value.integer : ir::kDynamic);
+  }
+  const ir::Space space = value.expr ? value.expr->type->space : ir::Space::Global;
+  const char* place = view.table                    ? "constant "
+                      : space == ir::Space::Local   ? "local "
+                      : space == ir::Space::Private ? "private "
+                                                    : "";
+  return fmt::format("{}{} array", place, type.name());
+}
+
+std::string describe_union(const Value& value) {
+  std::vector<std::string> seen;
+  std::string text;
+  for (const Value& item : value.items()) {
+    if (item.is(Kind::Absent) || std::ranges::count(seen, describe(item)) > 0) continue;
+    text += (text.empty() ? "" : " or ") + seen.emplace_back(describe(item));
+  }
+  return text;
+}
+
+std::string represent_instance(const Value& value) {
+  const Layout& layout = *value.layout();
+  const Class& type = *layout.type;
+  for (std::size_t i = 0; i < type.enumerators.size(); ++i) {
+    if (identical(enum_member_at(layout.type, i), value)) {
+      return fmt::format("{}.{}", type.name, type.enumerators[i].first);
+    }
+  }
+  std::string fields;
+  for (std::size_t i = 0; i < layout.fields.size(); ++i) {
+    fields +=
+        fmt::format("{}{}={}", i == 0 ? "" : ", ", layout.fields[i], represent(value.items()[i]));
+  }
+  return fmt::format("{}({})", type.name, fields);
+}
+
+std::string alternative_name(const Value& choice, const std::string& name, std::size_t index) {
+  const auto items = choice.items();
+  const auto is_something = [](const Value& item) { return !item.is(Kind::None); };
+  if (std::ranges::count_if(items, is_something) == 1) return name;
+  const ClassPtr type = class_of(items[index]);
+  const auto is_alike = [&](const Value& item) { return class_of(item) == type; };
+  return type && std::ranges::count_if(items, is_alike) == 1
+             ? fmt::format("{}.{}", name, type->name)
+             : fmt::format("{}.as{}", name, index);
+}
+
+std::string view_part_name(const Value& array, const std::string& name, std::size_t index) {
+  const Geometry* geometry = array.geometry();
+  const std::size_t parts = geometry != nullptr ? 2 * geometry->axes.size() : 0;
+  const std::size_t starts = array.items().size() - parts - (array.is(Kind::Fused) ? 1 : 0);
+  const char* part = index < starts ? "at" : (index - starts) % 2 == 0 ? "count" : "step";
+  const std::size_t axis = index < starts ? index : (index - starts) / 2;
+  return axis == 0 ? fmt::format("{}.{}", name, part) : fmt::format("{}.{}{}", name, part, axis);
 }
 
 std::string represent_items(const Value& value) {
@@ -45,8 +124,9 @@ std::string TypeSpec::name() const {
 }
 
 Value Value::number(ExprPtr expr, bool weak) {
-  if (weak && expr->is_constant() && expr->type->is(Scalar::Float32)) {
-    expr = ir::convert(std::move(expr), Scalar::Float64);
+  if (weak && expr->is_constant() && is_inexact(expr->type->scalar())) {
+    const Scalar wide = is_complex(expr->type->scalar()) ? Scalar::Complex128 : Scalar::Float64;
+    expr = ir::convert(std::move(expr), wide);
   }
   return {.kind = Kind::Number, .weak = weak, .expr = std::move(expr)};
 }
@@ -94,7 +174,11 @@ Value Value::with_items(std::vector<Value> items) const {
   result.children = nullptr;
   std::uint64_t total = items.size();
   int deepest = 0;
+  result.inside = 0;
   for (const Value& item : items) {
+    result.inside |= item.inside | (std::uint64_t{1} << static_cast<unsigned>(item.kind)) |
+                     (item.expr && !is_static(*item.expr) ? kHasLeaves : 0) |
+                     (item.id > 0 ? kHasIdentities : 0);
     total += item.weight;
     deepest = std::max(deepest, item.depth + 1);
   }
@@ -115,6 +199,19 @@ const Closure& Value::closure() const { return payload_of<Closure>(*this); }
 const Declaration& Value::declaration() const { return payload_of<Declaration>(*this); }
 Namespace& Value::names() const { return *std::get<std::shared_ptr<Namespace>>(payload); }
 
+const Formula& Value::formula() const { return payload_of<Formula>(*this); }
+const ClassPtr& Value::cls() const { return std::get<ClassPtr>(payload); }
+
+const Layout* Value::layout() const {
+  const auto* found = std::get_if<std::shared_ptr<const Layout>>(&payload);
+  return found != nullptr ? found->get() : nullptr;
+}
+
+const Geometry* Value::geometry() const {
+  const auto* found = std::get_if<std::shared_ptr<const Geometry>>(&payload);
+  return found != nullptr ? found->get() : nullptr;
+}
+
 std::optional<Int128> Value::constant_integer() const {
   if (is(Kind::BigInt)) return std::get<Int128>(payload);
   return is(Kind::Number) ? ir::constant_integer(*expr) : std::nullopt;
@@ -127,16 +224,28 @@ std::optional<Number> Value::constant_number() const {
   return result;
 }
 
-int Value::rank() const { return expr->type->rank() - static_cast<int>(items().size()); }
+DType Value::dtype() const {
+  return geometry() != nullptr ? View(*this).dtype() : expr->type->dtype;
+}
+
+int Value::rank() const {
+  if (geometry() != nullptr) return static_cast<int>(geometry()->axes.size());
+  return expr->type->rank() - static_cast<int>(items().size());
+}
 
 ExprPtr Value::extent(int axis) const {
+  if (geometry() != nullptr) return View(*this).extent(axis);
   return ir::measure(ir::Op::Extent, expr, static_cast<int>(items().size()) + axis);
 }
 
 std::string_view Closure::name() const {
   const auto* def = node->as<ast::FunctionDef>();
-  return def != nullptr ? def->name : "lambda";
+  if (def == nullptr) return "lambda";
+  const std::size_t module_end = is_library() ? def->name.rfind("__") : std::string_view::npos;
+  return module_end == std::string_view::npos ? def->name : def->name.substr(module_end + 2);
 }
+
+bool Closure::is_library() const { return tree->source->name().starts_with(kLibraryPrefix); }
 
 Span Closure::span() const {
   const auto* def = node->as<ast::FunctionDef>();
@@ -154,13 +263,20 @@ bool is_static(const ir::Expr& expr) {
 }
 
 bool is_static(const Value& value) {
-  return (!value.expr || is_static(*value.expr)) &&
-         std::ranges::all_of(value.items(), [](const Value& item) { return is_static(item); });
+  return (!value.expr || is_static(*value.expr)) && (value.inside & Value::kHasLeaves) == 0;
 }
 
 std::string child_name(const Value& parent, const std::string& name, std::size_t index) {
-  if (parent.is(Kind::Array))
-    return index == 0 ? name + ".at" : fmt::format("{}.at{}", name, index);
+  if (parent.is(Kind::Formula))
+    return index == 0 ? name + ".shape" : fmt::format("{}.{}", name, index - 1);
+  if (parent.is(Kind::Fused) && index + 1 == parent.items().size()) return name;
+  if (parent.is_array()) return view_part_name(parent, name, index);
+  if (parent.is(Kind::Union)) return alternative_name(parent, name, index);
+  if (parent.is(Kind::Cell) || parent.is(Kind::Generator)) return name;
+  if (const ClassPtr type = class_of(parent)) {
+    if (type->form == Class::Form::Enum) return name;
+    return fmt::format("{}.{{{}}}{}", name, type->name, parent.layout()->fields[index]);
+  }
   if (parent.is(Kind::Range)) {
     constexpr std::array kParts{"start", "stop", "step"};
     return name.empty() ? kParts[index] : fmt::format("{}.{}", name, kParts[index]);
@@ -176,7 +292,7 @@ Value map_leaves(const Value& value, const std::string& name,
                  ir::Callback<ExprPtr(const ExprPtr&, const std::string&)> f) {
   if (is_static(value)) return value;
   Value result = value;
-  if (value.expr) result.expr = f(value.expr, name);
+  if (value.expr) result.expr = f(value.expr, value.is(Kind::Union) ? name + "#kind" : name);
   if (!value.children) return result;
   std::vector<Value> items;
   items.reserve(value.items().size());
@@ -186,21 +302,63 @@ Value map_leaves(const Value& value, const std::string& name,
   return result.with_items(std::move(items));
 }
 
+Value map_items(const Value& value, ir::Callback<Value(const Value&)> f) {
+  if (!value.children) return value;
+  std::vector<Value> items;
+  items.reserve(value.items().size());
+  for (const Value& item : value.items()) items.push_back(f(item));
+  return value.with_items(std::move(items));
+}
+
+void walk(const Value& value, ir::Callback<void(const Value&)> visit) {
+  visit(value);
+  for (const Value& item : value.items()) walk(item, visit);
+}
+
+Identity new_identity() {
+  static std::atomic<Identity> last = kMostParameterIdentities;
+  return ++last;
+}
+
+Value fresh(Value value) {
+  value.id = new_identity();
+  return value;
+}
+
+Value freeze(const Value& value, std::string_view name) {
+  if (!value.has_identity() && !value.has(Kind::Array)) return value;
+  Value result = map_items(value, [&](const Value& item) { return freeze(item, name); });
+  if (result.id > 0) result.id = name.empty() ? 0 : -result.id;
+  const Geometry* geometry = value.geometry();
+  if (geometry != nullptr && geometry->table && !geometry->table->is_frozen) {
+    geometry->table->is_frozen = true;
+    geometry->table->name = name;
+  }
+  return result;
+}
+
 bool same_head(const Value& a, const Value& b) {
   if (a.kind != b.kind || a.items().size() != b.items().size()) return false;
   switch (a.kind) {
     case Kind::String:
     case Kind::Iterator:
     case Kind::Native:
+    case Kind::Descriptor:
+    case Kind::Paused:
+    case Kind::Lost:
     case Kind::Opaque: return a.text() == b.text();
+    case Kind::Tuple:
+    case Kind::Object:
+    case Kind::Bound: return same_layout(a.layout(), b.layout());
+    case Kind::Class: return a.cls()->identity() == b.cls()->identity();
+    case Kind::Array:
+    case Kind::Fused:
+      return a.geometry() == b.geometry() ||
+             (a.geometry() != nullptr && b.geometry() != nullptr && *a.geometry() == *b.geometry());
     case Kind::Type:
     case Kind::Shared:
     case Kind::Outline: return a.type() == b.type();
-    case Kind::Function:
-      return a.closure().node == b.closure().node &&
-             a.closure().globals->identity() == b.closure().globals->identity() &&
-             a.closure().open == b.closure().open && a.closure().captured == b.closure().captured &&
-             a.closure().borrowed == b.closure().borrowed;
+    case Kind::Function: return same_closure(a.closure(), b.closure());
     case Kind::Module: return a.names().identity() == b.names().identity();
     default: return a.payload == b.payload;
   }
@@ -217,16 +375,24 @@ std::string describe(const Value& value) {
     case Kind::Number: return number_name(value.expr->type->dtype, value.weak);
     case Kind::BigInt: return "int";
     case Kind::String: return "str";
-    case Kind::Tuple: return fmt::format("tuple of {}", value.items().size());
+    case Kind::Tuple:
+      if (const ClassPtr type = class_of(value)) return type->name;
+      return fmt::format("tuple of {}", value.items().size());
+    case Kind::Stored: return fmt::format("list of {}", value.expr->type->size());
+    case Kind::Paused:
+    case Kind::Generator: return "generator";
+    case Kind::Class: return fmt::format("class {}", value.cls()->name);
+    case Kind::Object: return class_of(value)->name;
+    case Kind::Union: return describe_union(value);
+    case Kind::Cell:
+    case Kind::Bound: return describe(value.items()[0]);
+    case Kind::Super: return "super()";
+    case Kind::Formula:
+    case Kind::Absent:
+    case Kind::Lost: return "nothing";
     case Kind::List: return fmt::format("list of {}", value.items().size());
-    case Kind::Array: {
-      ir::Type row = *value.expr->type;
-      row.shape.erase(row.shape.begin(), row.shape.end() - value.rank());
-      const char* space = row.space == ir::Space::Local     ? "local "
-                          : row.space == ir::Space::Private ? "private "
-                                                            : "";
-      return fmt::format("{}{} array", space, row.name());
-    }
+    case Kind::Array:
+    case Kind::Fused: return describe_array(value);
     case Kind::Outline: return fmt::format("{} array", value.type().name());
     case Kind::Flat: return "flatiter";
     case Kind::Range: return "range";
@@ -239,6 +405,7 @@ std::string describe(const Value& value) {
     case Kind::Decorator: return "decorator";
     case Kind::Module: return fmt::format("module '{}'", value.names().name());
     case Kind::Iterator:
+    case Kind::Descriptor:
     case Kind::Opaque: return value.text();
   }
   return {};
@@ -249,7 +416,9 @@ std::string represent(const Value& value) {
     if (value.weak) return number->str();
     return fmt::format("{}({})", name_of(number->scalar), number->str());
   }
+  if (class_of(value)) return represent_instance(value);
   switch (value.kind) {
+    case Kind::Class: return value.cls()->name;
     case Kind::BigInt: return to_string(std::get<Int128>(value.payload));
     case Kind::String: return fmt::format("'{}'", value.text());
     case Kind::List: return fmt::format("[{}]", represent_items(value));

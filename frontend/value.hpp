@@ -23,8 +23,16 @@ using ir::Int128;
 using ir::Span;
 
 class Namespace;
+struct Class;
 struct Closure;
 struct Declaration;
+struct Formula;
+struct Geometry;
+struct Layout;
+
+/// Tells one instance, list, iterator or array from another. A positive one can be changed. A
+/// negative one is a constant's, and zero is that of a constant whose identity is not known.
+using Identity = std::int64_t;
 
 /// `float32`, `int`, `float4[:, 3]`, or the type and shape of a Shared or an Outline.
 struct TypeSpec {
@@ -32,6 +40,7 @@ struct TypeSpec {
   bool weak = false;
   std::optional<std::vector<std::int64_t>> shape;
   bool is_dtype = false;  ///< An array's `.dtype`, which equals its class without being it.
+  ir::Space space = ir::Space::Global;  ///< Of an array type. Images have spaces of their own.
 
   [[nodiscard]] std::string name() const;
   bool operator==(const TypeSpec&) const = default;
@@ -44,36 +53,58 @@ struct Value {
     Number,  ///< `expr`, a scalar or a vector. A weak float constant is always a float64.
     BigInt,  ///< An `int` constant beyond int64.
     String,
-    Tuple,     ///< `items`
-    List,      ///< `items`
-    Array,     ///< `expr`, with its leading axes fixed at the indices in `items`.
-    Flat,      ///< The `.flat` of the array in `items`.
-    Range,     ///< `items` are start, stop and step.
-    Slice,     ///< `items` are start, stop and step.
-    Iterator,  ///< The `enumerate`, `zip` or `reversed` that `text` names, over `items`.
+    Tuple,   ///< `items`. A named one has a Layout.
+    List,    ///< `items`
+    Stored,  ///< A list of numbers that a run-time index changes, in the private array `expr`.
+    Array,   ///< A view of memory or of a table. See view.hpp.
+    Fused,   ///< A view of a Formula.
+    Formula,
+    Flat,       ///< The `.flat` of the array in `items`.
+    Range,      ///< `items` are start, stop and step.
+    Slice,      ///< `items` are start, stop and step.
+    Iterator,   ///< The `enumerate`, `zip` or `reversed` that `text` names, over `items`.
+    Generator,  ///< Or any other iterator that can be left half way. See check/generators.hpp.
+    Paused,
     Type,
-    Shared,     ///< `clyth.shared(...)`, which only a launch can pass.
-    Outline,    ///< An array of which only the type and shape are known.
-    Function,   ///< `items` are the closure's defaults, then its captures.
-    Itself,     ///< Among a function's captures, that function.
-    Native,     ///< The provided function with the dotted name `text`.
-    Decorator,  ///< Such as `clyth.const('n')`.
+    Class,
+    Object,      ///< An instance, whose `items` the Layout names.
+    Union,       ///< The one of its `items` at the run-time position `expr`.
+    Absent,      ///< An item of a Union that has been ruled out.
+    Cell,        ///< A variable that some function declares `nonlocal`. Its item is the value.
+    Bound,       ///< `items` are a callable and its first arguments.
+    Descriptor,  ///< The property, static or class method that `text` names, of `items`.
+    Super,       ///< `items` are a class and an instance or subclass of it.
+    Lost,        ///< Something that can no longer be used. `text` says why.
+    Shared,      ///< `clyth.shared(...)`, which only a launch can pass.
+    Outline,     ///< An array of which only the type and shape are known.
+    Function,    ///< `items` are the closure's defaults, then its captures.
+    Itself,      ///< Among a function's captures, that function.
+    Native,      ///< The provided function with the dotted name `text`.
+    Decorator,   ///< Such as `clyth.const('n')`.
     Module,
     Opaque,  ///< Something with no meaning in kernels, which `text` describes.
   };
 
   Kind kind = Kind::None;
   bool weak = false;         ///< A Number that is Python's own bool, int or float.
+  bool is_copy = false;      ///< An Array that holds a copy of what Python would refer to.
   std::uint16_t depth = 0;   ///< Levels of children.
   std::uint32_t weight = 0;  ///< Children at all levels. Shared ones count each time.
+  std::uint64_t inside = 0;  ///< A bit for each kind among them, and the two below.
+  Identity id = 0;
   ExprPtr expr;
   std::shared_ptr<const std::vector<Value>> children;
   std::variant<std::monostate, Int128, std::shared_ptr<const std::string>,
                std::shared_ptr<const TypeSpec>, std::shared_ptr<const Closure>,
-               std::shared_ptr<const Declaration>, std::shared_ptr<Namespace>>
+               std::shared_ptr<const Declaration>, std::shared_ptr<Namespace>,
+               std::shared_ptr<const Class>, std::shared_ptr<const Layout>,
+               std::shared_ptr<const Geometry>, std::shared_ptr<const Formula>>
       payload;
   /// Keeps a value's modules alive once it has left them. Inside, that would be a cycle.
   std::shared_ptr<const void> owner;
+
+  static constexpr std::uint64_t kHasLeaves = std::uint64_t{1} << 62U;
+  static constexpr std::uint64_t kHasIdentities = std::uint64_t{1} << 63U;
 
   static Value number(ExprPtr expr, bool weak);
   static Value number(const Number& value);
@@ -89,6 +120,14 @@ struct Value {
   [[nodiscard]] Value with_items(std::vector<Value> items) const;
 
   [[nodiscard]] bool is(Kind k) const { return kind == k; }
+  /// Whether it, or anything in it, is of this kind.
+  [[nodiscard]] bool has(Kind k) const {
+    return is(k) || ((inside >> static_cast<unsigned>(k)) & 1U) != 0;
+  }
+  /// Whether it, or anything in it, can be changed.
+  [[nodiscard]] bool has_identity() const { return id > 0 || (inside & kHasIdentities) != 0; }
+  [[nodiscard]] bool is_array() const { return is(Kind::Array) || is(Kind::Fused); }
+  [[nodiscard]] bool is_list() const { return is(Kind::List) || is(Kind::Stored); }
   [[nodiscard]] bool is_sequence() const { return is(Kind::Tuple) || is(Kind::List); }
   [[nodiscard]] bool is_numeric() const { return is(Kind::Number) || is(Kind::BigInt); }
   [[nodiscard]] bool is_vector() const { return is(Kind::Number) && expr->type->is_vector(); }
@@ -99,11 +138,17 @@ struct Value {
   [[nodiscard]] const Closure& closure() const;
   [[nodiscard]] const Declaration& declaration() const;
   [[nodiscard]] Namespace& names() const;
+  [[nodiscard]] const std::shared_ptr<const Class>& cls() const;
+  [[nodiscard]] const Formula& formula() const;
+  /// Both are null when there is none.
+  [[nodiscard]] const Layout* layout() const;
+  [[nodiscard]] const Geometry* geometry() const;
 
   /// The value of a constant integer or bool of any type.
   [[nodiscard]] std::optional<Int128> constant_integer() const;
   [[nodiscard]] std::optional<Number> constant_number() const;
-  /// Of an Array: the axes that are not fixed.
+  /// Of an Array or a Fused.
+  [[nodiscard]] DType dtype() const;
   [[nodiscard]] int rank() const;
   [[nodiscard]] ExprPtr extent(int axis) const;
 };
@@ -140,6 +185,9 @@ struct Declaration {
   std::vector<Entry> bounds;
 };
 
+/// The start of the names of the library's source files.
+inline constexpr std::string_view kLibraryPrefix = "<clyth/";
+
 struct Closure {
   std::shared_ptr<const ast::Tree> tree;
   const ast::Node* node = nullptr;  ///< A FunctionDef or a Lambda.
@@ -148,14 +196,20 @@ struct Closure {
   std::vector<ast::Identifier> captured;
   /// Still inside the function that defines it, whose variables it has yet to capture.
   bool open = false;
+  int frame = 0;  ///< That function's Frame::serial.
+  /// If not empty, the only variables that it has yet to capture.
+  std::vector<ast::Identifier> wanted;
+  std::shared_ptr<const Class> owner;  ///< The class that it is written in.
   /// The captured variables whose functions are still running, and may yet assign to them, each
-  /// with that function's depth among the calls.
+  /// with that function's Frame::serial.
   std::vector<std::pair<ast::Identifier, int>> borrowed;
   /// From a live host. Otherwise the source's are evaluated.
   std::optional<std::vector<std::pair<std::string, Value>>> annotations;
   Declaration declaration;
 
   [[nodiscard]] std::string_view name() const;
+  /// Whether it is one of the compiler's own. `numpy.sum` is written as `numpy__sum`.
+  [[nodiscard]] bool is_library() const;
   [[nodiscard]] Span span() const;
   [[nodiscard]] std::span<const ast::Parameter> parameters() const;
 };
@@ -168,16 +222,30 @@ bool is_static(const Value& value);
 /// Replaces each run-time leaf. `f` gets it with a name for it, made from `name`.
 Value map_leaves(const Value& value, const std::string& name,
                  ir::Callback<ExprPtr(const ExprPtr&, const std::string&)> f);
-/// The name of a value's child, as map_leaves makes it. Its dot keeps it apart from any
-/// Python variable's.
+/// Applies `f` to each child.
+Value map_items(const Value& value, ir::Callback<Value(const Value&)> f);
+/// Visits a value and all that is in it.
+void walk(const Value& value, ir::Callback<void(const Value&)> visit);
+/// The name of a value's child, as map_leaves makes it. Its dot keeps it apart from any Python
+/// variable's. An instance's field also names its class, as ir::Variable::name describes.
 std::string child_name(const Value& parent, const std::string& name, std::size_t index);
 
-/// Whether two values agree in everything but their expressions and children.
+/// Whether two values agree in everything but their identities, expressions and children.
 bool same_head(const Value& a, const Value& b);
 /// Whether they are the same value, leaves included.
 bool identical(const Value& a, const Value& b);
 /// Whether they differ only in run-time leaves of the same types.
 bool same_structure(const Value& a, const Value& b);
+
+/// An identity that nothing else has, greater than all before it and than kMostParameterIdentities.
+Identity new_identity();
+/// A function numbers what it is passed from one.
+inline constexpr Identity kMostParameterIdentities = Identity{1} << 32U;
+/// Gives a value a new identity.
+Value fresh(Value value);
+/// Makes a value, and all that is in it, a constant. A table takes `name`. With no name,
+/// the value equals any other with the same contents.
+Value freeze(const Value& value, std::string_view name);
 
 /// For messages: "float32", "int", "tuple of 3", "float32[:, :] array".
 std::string describe(const Value& value);

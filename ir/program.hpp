@@ -123,7 +123,9 @@ struct Variable {
     Parameter,
     Storage,  ///< An array that the function allocates.
   };
-  std::string name;  ///< A hint: the printer makes it legal and unique.
+  /// A hint: the printer makes it legal and unique. `ray.{Ray}origin.{Vec}x` is a field of an
+  /// instance, with the class that has each field.
+  std::string name;
   const Type* type = nullptr;
   Role role = Role::Named;
   /// Of a kernel's parameter: what the launch passes. Null for the error buffer.
@@ -143,6 +145,7 @@ struct Function {
   std::vector<Variable> variables;
   Body body;
   Label labels = 0;
+  std::vector<std::string> result_names;  ///< As Variable::name. Empty if passes have made it.
 
   VarId add_variable(std::string hint, const Type* type, Variable::Role role);
   VarId add_parameter(std::string hint, const Type* type, ExprPtr host = nullptr);

@@ -121,18 +121,25 @@ Value sequence_operation(Context& ctx, Operator op, const Operand& a, const Oper
   } else {
     refuse_operands(op, a, b, span, "tuples are not vectors; use float2, float3 or float4");
   }
-  return a.value.with_items(std::move(items));
+  const Value result = Value::of(a.value.kind, std::move(items));
+  return result.is(Kind::List) ? fresh(keep(ctx, result)) : result;
 }
 
 Value other_operation(Context& ctx, Operator op, const Operand& a, const Operand& b, Span span) {
   const auto either = [&](Kind kind) { return a.value.is(kind) || b.value.is(kind); };
-  if (op == Operator::BitOr && ctx.evaluating() && (either(Kind::Type) || either(Kind::None))) {
+  if (op == Operator::BitOr && ctx.evaluating() &&
+      (either(Kind::Type) || either(Kind::Class) || either(Kind::None))) {
     return Value::of(Kind::Opaque, std::string("a union of types"));
   }
   check_usable(a);
   check_usable(b);
-  if (either(Kind::Array)) {
-    not_yet(span, "operations on whole arrays", "index the array, and loop over its elements");
+  if (op == Operator::Mult && a.value.is(Kind::Type) &&
+      b.value.constant_integer().value_or(-1) >= 0) {
+    TypeSpec array = a.value.type();  // as in `ctypes.c_float * 3`
+    std::vector<std::int64_t> shape = array.shape.value_or(std::vector<std::int64_t>());
+    shape.insert(shape.begin(), to_constant_index(ctx, b, "a length"));
+    array.shape = std::move(shape);
+    return Value::of(Kind::Type, std::move(array));
   }
   if (!either(Kind::String) && (a.value.is_sequence() || b.value.is_sequence())) {
     return sequence_operation(ctx, op, a, b, span);
@@ -273,7 +280,8 @@ Value divide_weak_integers(Context& ctx, const Operand& a, const Operand& b, Spa
 Value binary_operation(Context& ctx, Operator op, const Operand& left, const Operand& right,
                        Span span) {
   if (!left.value.is_numeric() || !right.value.is_numeric()) {
-    return other_operation(ctx, op, left, right, span);
+    std::optional<Value> result = overloaded_binary(ctx, op, left, right, span);
+    return result ? std::move(*result) : other_operation(ctx, op, refresh(ctx, left), right, span);
   }
   if (op == Operator::MatMult) refuse_operands(op, left, right, span, "use clrt.dot for vectors");
   TypeSpec type = common_type(ctx, left, right, span);
@@ -314,6 +322,10 @@ Value binary_operation(Context& ctx, Operator op, const Operand& left, const Ope
 }
 
 Value unary_operation(Context& ctx, ast::UnaryOperator op, const Operand& operand, Span span) {
+  if (!operand.value.is_numeric()) {
+    if (std::optional<Value> result = overloaded_unary(ctx, op, operand, span))
+      return std::move(*result);
+  }
   check_number(operand, fmt::format("unary {}", ast::spelling(op)));
   const Value& value = operand.value;
   const ir::ScalarType type = scalar_type(ctx, value);

@@ -2,30 +2,57 @@
 
 #include <algorithm>
 
-#include "frontend/check/check.hpp"
+#include "frontend/check/arrays.hpp"
+#include "frontend/check/objects.hpp"
 
 namespace clyth::frontend {
 namespace {
 
-/// What a subscript or attribute refers to, with its indices evaluated and checked.
+/// What a name, subscript or attribute refers to, with its parts evaluated.
 struct Place {
-  Value value;                      ///< An array with some or all axes fixed, or any plain value.
-  const ast::Name* name = nullptr;  ///< The variable that holds `value`, if it is a vector.
-  std::string lanes;                ///< Of a vector in either; empty for the whole.
-  ExprPtr chosen;                   ///< A run-time position among `lanes`.
+  enum class Form : std::uint8_t {
+    Plain,      ///< `value`, which cannot be assigned to.
+    Variable,   ///< `name`
+    View,       ///< `value` is a view of an array, whose indices have been checked.
+    Attribute,  ///< `name` of `base`
+    Item,       ///< `index` of `base`
+  };
+  Form form = Form::Plain;
+  Value value;  ///< Of an Attribute or an Item, only once it has been read.
+  std::string name;
+  Operand base;
+  Operand index;
+  std::optional<Value> mask;
+  std::string lanes;  ///< Of a vector in any of them; empty for the whole.
+  ExprPtr chosen;     ///< A run-time position among `lanes`.
 
-  [[nodiscard]] bool is_element() const { return value.is(Kind::Array) && value.rank() == 0; }
-  [[nodiscard]] ExprPtr whole() const { return is_element() ? element_of(value) : value.expr; }
+  [[nodiscard]] bool is_element() const { return form == Form::View && value.rank() == 0; }
+  [[nodiscard]] bool is_in_memory() const { return is_element() && value.expr; }
+  [[nodiscard]] DType dtype() const {
+    return form == Form::View ? value.dtype() : value.expr->type->dtype;
+  }
+  [[nodiscard]] ExprPtr whole() const {
+    return form == Form::View ? element_of(value) : value.expr;
+  }
   [[nodiscard]] bool is_vector() const {
     if (!lanes.empty()) return lanes.size() > 1 && !chosen;
-    return name != nullptr || (is_element() && value.expr->type->lanes() > 1);
+    return form == Form::View ? is_in_memory() && dtype().lanes > 1 : value.is_vector();
   }
 };
+using Form = Place::Form;
+
+/// Reads an Attribute or an Item, on the way to a target or to update it.
+void fetch(Context& ctx, Place& place, Span span) {
+  if (!place.lanes.empty()) return;
+  if (place.form == Form::Attribute)
+    place.value = attribute(ctx, place.base, place.name, place.index.span);
+  if (place.form == Form::Item) place.value = subscript(ctx, place.base, place.index, span, true);
+  check_usable({place.value, span});
+}
 
 Value read_place(Context& ctx, const Place& place, Span span) {
-  if (place.lanes.empty()) {
-    return place.value.is(Kind::Array) ? read_array(ctx, place.value) : place.value;
-  }
+  if (place.lanes.empty())
+    return place.form == Form::View ? read_array(ctx, place.value) : place.value;
   const ExprPtr lanes = keep(ctx, ir::swizzle(place.whole(), place.lanes));
   if (!place.chosen) return Value::number(lanes, false);
   return item_at(ctx, {Value::number(lanes, false), span}, place.chosen);
@@ -39,7 +66,7 @@ void select_lanes(Place& place, std::string lanes) {
 }
 
 const ir::Type& vector_type(const Place& place) {
-  const DType whole = place.value.expr->type->dtype;
+  const DType whole = place.dtype();
   return *ir::number_type(whole.scalar,
                           place.lanes.empty() ? whole.lanes : static_cast<int>(place.lanes.size()));
 }
@@ -59,105 +86,132 @@ void index_lanes(Context& ctx, Place& place, const Operand& index) {
   if (!position->is_constant()) place.chosen = position;
 }
 
-[[noreturn]] void refuse_change(const Operand& base, Span span) {
-  check_usable(base);
-  if (base.value.is(Kind::List)) {
-    not_yet(span, "changes to a list", "use clrt.private_array(n, dtype)");
-  }
-  if (base.value.is_vector()) {
-    fail(span, "this vector is a value that cannot be changed in place",
-         "assign it to a variable of this function first");
-  }
-  fail(span, fmt::format("cannot assign to a part of {}", describe(base.value)),
-       base.value.is(Kind::Tuple) ? "build a new tuple, or use clrt.private_array(n, dtype)" : "");
+Place view_of(Context& ctx, const Operand& array, const Operand& index, Span span) {
+  // NumPy stores into a copy, where a second index follows an index array.
+  if (array.value.is(Kind::Fused))
+    fail(span, "this stores into an array that nothing keeps",
+         "give all the indices in one bracket");
+  if (array.value.is(Kind::Array) && is_mask(index.value))
+    return {.form = Form::View, .value = array.value, .mask = index.value};
+  return {Form::View, narrow_array(ctx, array, index, span)};
 }
 
-/// `is_target` is false for the expressions that lead up to the target, which are only read.
-Place resolve(Context& ctx, const ast::Expr& node, bool is_target) {
-  if (const auto* item = node.as<ast::Subscript>()) {
-    Place place = resolve(ctx, *item->value, false);
-    // A named array with no axes is still an array, and `a[()]` is its element.
-    const bool is_whole =
-        item->value->kind != ast::Kind::Subscript && place.lanes.empty() && place.name == nullptr;
-    const bool is_vector = !is_whole && place.is_vector();
-    const Operand base{is_whole || is_vector ? place.value : read_place(ctx, place, node.span),
-                       item->value->span};
+Place resolve(Context& ctx, const ast::Expr& node) {
+  const auto* item = node.as<ast::Subscript>();
+  const auto* member = node.as<ast::Attribute>();
+  if (item == nullptr && member == nullptr) {
+    const auto* name = node.as<ast::Name>();
+    return {name != nullptr ? Form::Variable : Form::Plain, evaluate(ctx, node),
+            std::string(name != nullptr ? name->id : "")};
+  }
+  const ast::Expr& inner = item != nullptr ? *item->value : *member->value;
+  Place place = resolve(ctx, inner);
+  fetch(ctx, place, inner.span);
+  if (place.mask)
+    fail(inner.span, "this stores into an array that nothing keeps", "give the mask last");
+  if (place.is_vector()) {
+    item != nullptr
+        ? index_lanes(ctx, place, evaluate_index(ctx, *item->slice))
+        : select_lanes(place, swizzle_lanes(vector_type(place), member->attr, member->attr_span));
+    return place;
+  }
+  const Operand base{read_place(ctx, place, inner.span), inner.span};
+  if (item != nullptr) {
     const Operand index = evaluate_index(ctx, *item->slice);
-    if (is_vector) {
-      index_lanes(ctx, place, index);
-      return place;
-    }
-    if (base.value.is(Kind::Array) || base.value.is(Kind::Flat)) {
-      return {narrow_array(ctx, base, index, node.span)};
-    }
-    if (is_target) refuse_change(base, node.span);
-    return {subscript(ctx, base, index, node.span)};
+    if (base.value.is_array() || base.value.is(Kind::Flat))
+      return view_of(ctx, base, index, node.span);
+    return {.form = Form::Item, .base = base, .index = index};
   }
-  if (const auto* member = node.as<ast::Attribute>()) {
-    Place place = resolve(ctx, *member->value, false);
-    if (place.is_vector()) {
-      select_lanes(place, swizzle_lanes(vector_type(place), member->attr, member->attr_span));
-      return place;
-    }
-    const Operand base{read_place(ctx, place, node.span), member->value->span};
-    if (is_target) refuse_change(base, node.span);
-    return {attribute(ctx, base, member->attr, member->attr_span)};
+  if (std::optional<Value> field =
+          base.value.is(Kind::Array) ? record_field(base.value, member->attr) : std::nullopt) {
+    return {Form::View, std::move(*field)};
   }
-  Place place{evaluate(ctx, node)};
-  const auto* name = node.as<ast::Name>();
-  if (name != nullptr && place.value.is_vector() && ctx.scope->find(name->id) >= 0) {
-    place.name = name;
+  return {.form = Form::Attribute,
+          .name = mangle(ctx.frame->owner.get(), member->attr),
+          .base = base,
+          .index = {{}, member->attr_span}};
+}
+
+void set_item(Context& ctx, const Operand& stale_base, const Operand& index, const Operand& value,
+              Span span) {
+  const Operand base = refresh(ctx, stale_base);
+  check_usable(base);
+  if (base.value.is(Kind::Union)) {
+    dispatch(ctx, base, [&](const Operand& one) {
+      set_item(ctx, one, index, value, span);
+      return Value();
+    });
+  } else if (base.value.is(Kind::Array)) {
+    store_array(ctx, narrow_array(ctx, base, index, span), value, span);
+  } else if (base.value.is_list()) {
+    set_list_item(ctx, base, index, value, span);
+  } else if (const std::optional<Value> method = find_method(base.value, "__setitem__")) {
+    call(ctx, *method, {index, value}, span);
+  } else {
+    fail(span, fmt::format("cannot assign to a part of {}", describe(base.value)),
+         base.value.is(Kind::Tuple)    ? "use a list"
+         : base.value.is(Kind::Object) ? "give the class a __setitem__ method"
+                                       : "");
   }
-  return place;
+}
+
+void store_whole(Context& ctx, const Place& place, const Operand& value, Span span) {
+  switch (place.form) {
+    case Form::Variable: return bind_name(ctx, place.name, value.value, value.span);
+    case Form::Attribute: return set_attribute(ctx, place.base, place.name, value, span);
+    case Form::Item: return set_item(ctx, place.base, place.index, value, span);
+    case Form::View:
+      return store_array(ctx, place.value, value, span, place.mask ? &*place.mask : nullptr);
+    case Form::Plain: break;
+  }
 }
 
 void store_lanes(Context& ctx, const Place& place, const Operand& value, Span span) {
-  const Scalar scalar = place.value.expr->type->scalar();
   std::string sorted = place.lanes;
   std::ranges::sort(sorted);
-  if (std::ranges::adjacent_find(sorted) != sorted.end()) {
+  if (std::ranges::adjacent_find(sorted) != sorted.end())
     fail(span, "this assigns to the same lane twice");
+  const int slot = place.form == Form::Variable ? slot_of(ctx, place.name) : -1;
+  if (place.form == Form::Plain || (place.form == Form::Variable && slot < 0)) {
+    fail(span, "this vector is a value that cannot be changed in place",
+         "assign it to a variable of this function first");
   }
   const int count = place.chosen ? 1 : static_cast<int>(place.lanes.size());
-  const ExprPtr stored = keep(ctx, cast(ctx, value, ir::number_type(scalar, count), Cast::Store));
+  const ExprPtr stored =
+      keep(ctx, cast(ctx, value, ir::number_type(place.dtype().scalar, count), Cast::Store));
 
   ExprPtr whole = place.whole();
-  if (place.name != nullptr) {
-    const ir::VarId id = home(ctx, std::string(place.name->id), whole->type);
-    assign_variable(ctx, id, read_name(ctx, place.name->id, span).expr);
+  if (place.form != Form::View) {
+    const ir::VarId id =
+        slot >= 0 ? home(ctx, slot, place.name, whole->type)
+                  : ctx.function.add_variable("vector", whole->type, ir::Variable::Role::Named);
+    assign_variable(ctx, id, slot >= 0 ? read_name(ctx, place.name, span).expr : whole);
     whole = ctx.function.read(id);
-    bind_name(ctx, place.name->id, Value::number(whole, false), span);
   }
   const auto write = [&](const std::string& lanes) -> ir::Stmt::Node {
-    if (place.name != nullptr) return ir::Assign{whole->index, ir::insert(whole, stored, lanes)};
+    if (place.form != Form::View) return ir::Assign{whole->index, ir::insert(whole, stored, lanes)};
     return ir::Store{ir::swizzle(whole, lanes), stored};
   };
-  if (!place.chosen) return emit(ctx, write(place.lanes));
-  for (int i = 0; i < std::ssize(place.lanes); ++i) {
+  if (!place.chosen) {
+    const Override quiet(ctx.logs_stores, false);
+    emit(ctx, write(place.lanes));
+  }
+  for (int i = 0; place.chosen && i < std::ssize(place.lanes); ++i) {
     emit(ctx, ir::If{ir::binary(ir::Op::Equal, place.chosen, ir::index_constant(i)),
                      {{write(place.lanes.substr(i, 1)), ctx.span}}});
   }
+  place.form == Form::View ? note_change(ctx, place.value, span)
+                           : store_whole(ctx, place, {Value::number(whole, false), span}, span);
 }
 
 void store(Context& ctx, const Place& place, const Operand& value, Span span) {
-  if (!place.lanes.empty()) return store_lanes(ctx, place, value, span);
-  if (place.is_element()) {
-    const ExprPtr element = place.whole();
-    return emit(ctx, ir::Store{element, cast(ctx, value, element->type, Cast::Store)}, span);
-  }
-  if (!value.value.is_sequence() || place.value.rank() != 1 || value.value.items().size() < 2) {
-    not_yet(span, "assignments to a whole row, except of a tuple of its length,",
-            fmt::format("the array has {} dimensions; index each of them",
-                        place.value.expr->type->rank()));
-  }
-  const auto count = std::ssize(value.value.items());
-  const ExprPtr extent = place.value.extent(0);
-  require(ctx, ir::binary(ir::Op::Equal, extent, ir::index_constant(count)), span, "ValueError",
-          fmt::format("could not broadcast input array from shape ({},) into shape ({{}},)", count),
-          {extent});
-  for (std::int64_t i = 0; i < count; ++i) {
-    store(ctx, {fix_axis(place.value, ir::index_constant(i))}, {value.value.items()[i], value.span},
-          span);
+  place.lanes.empty() ? store_whole(ctx, place, value, span) : store_lanes(ctx, place, value, span);
+}
+
+void check_masked_value(const Place& place, const Operand& value) {
+  if (place.mask && is_array_like(value.value)) {
+    fail(value.span, "in a kernel, only a number can be stored through a mask",
+         "write a[...] = np.where(mask, b, a)");
   }
 }
 
@@ -182,17 +236,8 @@ std::vector<Value> unpack(Context& ctx, ast::Exprs targets, const Operand& value
   if (std::ranges::count_if(targets, is_star) > 1) {
     fail(targets[star]->span, "multiple starred expressions in assignment");
   }
-  std::vector<Value> items;
-  const ExprPtr length = reuse(ctx, length_of(ctx, value));
-  if (star == wanted && !length->is_constant()) {
-    require(ctx, ir::binary(ir::Op::Equal, length, ir::index_constant(wanted)), value.span,
-            "ValueError", fmt::format("expected {} values to unpack, got {{}}", wanted), {length});
-    for (std::int64_t i = 0; i < wanted; ++i) {
-      items.push_back(item_at(ctx, value, ir::index_constant(i)));
-    }
-    return items;
-  }
-  items = items_of(ctx, value);
+  std::vector<Value> items =
+      items_of(ctx, value, star == wanted ? std::optional(wanted) : std::nullopt);
   const auto spare = std::ssize(items) - wanted;
   if (star == wanted ? spare != 0 : spare < -1) {
     fail(value.span,
@@ -202,7 +247,7 @@ std::vector<Value> unpack(Context& ctx, ast::Exprs targets, const Operand& value
   }
   if (star < wanted) {
     const auto first = items.begin() + star;
-    Value rest = Value::of(Kind::List, std::vector<Value>(first, first + spare + 1));
+    Value rest = fresh(Value::of(Kind::List, std::vector<Value>(first, first + spare + 1)));
     items.insert(items.erase(first, first + spare + 1), std::move(rest));
   }
   return items;
@@ -214,13 +259,16 @@ void assign(Context& ctx, const ast::Expr& target, const Operand& value) {
   }
   if (const auto* starred = target.as<ast::Starred>()) return assign(ctx, *starred->value, value);
   if (target.kind == ast::Kind::Subscript || target.kind == ast::Kind::Attribute) {
-    return store(ctx, resolve(ctx, target, true), value, target.span);
+    const Place place = resolve(ctx, target);
+    check_masked_value(place, value);
+    return store(ctx, place, value, target.span);
   }
   const auto* tuple = target.as<ast::Tuple>();
   const ast::Exprs targets = tuple != nullptr ? tuple->elements : target.to<ast::List>().elements;
   std::vector<Value> items = unpack(ctx, targets, value);
   for (std::size_t i = 0; i < items.size(); ++i) {
     const auto* name = targets[i]->as<ast::Name>();
+    if (!ctx.frame->stands_for) items[i] = settle_if_possible(ctx, {items[i], value.span});
     items[i] = keep(ctx, items[i], name != nullptr ? fmt::format("next.{}", name->id) : "t");
   }
   for (std::size_t i = 0; i < items.size(); ++i) assign(ctx, *targets[i], {items[i], value.span});
@@ -228,7 +276,8 @@ void assign(Context& ctx, const ast::Expr& target, const Operand& value) {
 
 void check_assign(Context& ctx, const ast::Assign& node) {
   Operand value = operand(ctx, *node.value);
-  if (node.targets.size() > 1) value.value = keep(ctx, value.value, "value");
+  if (node.targets.size() > 1)
+    value.value = keep(ctx, settle(ctx, value.value, value.span), "value");
   const auto* name = node.targets[0]->as<ast::Name>();
   const auto* sum = node.value->as<ast::BinOp>();
   if (name != nullptr && sum != nullptr && sum->left->span.text() == name->id) {
@@ -238,17 +287,20 @@ void check_assign(Context& ctx, const ast::Assign& node) {
 }
 
 void check_augmented(Context& ctx, const ast::AugAssign& node) {
-  const auto* name = node.target->as<ast::Name>();
-  const Place place = resolve(ctx, *node.target, true);
-  const Operand old{read_place(ctx, place, node.target->span), node.target->span};
-  if (old.value.is(Kind::List)) {
-    outside_subset(node.span, "lists that grow", "build a new tuple, or use a private array");
+  const Span span = node.target->span;
+  Place place = resolve(ctx, *node.target);
+  fetch(ctx, place, span);
+  const Operand old{read_place(ctx, place, span), span};
+  const Operand value = operand(ctx, *node.value);
+  if (place.form == Form::View && old.value.is_array()) {
+    check_masked_value(place, value);
+    return update_array(ctx, node.op, old, value, node.span, place.mask ? &*place.mask : nullptr);
   }
-  const Operand result{binary_operation(ctx, node.op, old, operand(ctx, *node.value), node.span),
-                       node.span};
-  if (name == nullptr) return store(ctx, place, result, node.target->span);
-  warn_of_small_accumulator(ctx, name->id, node.op, result.value, node.span);
-  bind_name(ctx, name->id, result.value, node.span);
+  const Operand result{operate_in_place(ctx, node.op, old, value, node.span), node.span};
+  if (old.value.is(Kind::Array)) return;  // it is still the same array
+  if (place.form == Form::Variable && place.lanes.empty())
+    warn_of_small_accumulator(ctx, place.name, node.op, result.value, node.span);
+  store(ctx, place, result, span);
 }
 
 }  // namespace clyth::frontend

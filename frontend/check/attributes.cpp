@@ -2,21 +2,22 @@
 
 #include <algorithm>
 
-#include "frontend/check/check.hpp"
+#include "frontend/check/arrays.hpp"
+#include "frontend/check/objects.hpp"
 #include "frontend/library/numbers.hpp"
 
 namespace clyth::frontend {
 namespace {
 
-Value class_of(DType dtype) { return Value::of(Kind::Type, TypeSpec{dtype}); }
+Value type_of(DType dtype) { return Value::of(Kind::Type, TypeSpec{dtype}); }
 
 Value dtype_of(DType dtype) {
   return Value::of(Kind::Type, TypeSpec{.dtype = dtype, .is_dtype = true});
 }
 
-std::optional<Value> array_attribute(const Value& array, ast::Identifier name) {
+std::optional<Value> array_measure(const Value& array, ast::Identifier name) {
   std::vector<Value> shape;
-  if (array.is(Kind::Array)) {
+  if (array.is_array()) {
     for (int axis = 0; axis < array.rank(); ++axis) {
       shape.push_back(Value::integer(array.extent(axis)));
     }
@@ -25,30 +26,98 @@ std::optional<Value> array_attribute(const Value& array, ast::Identifier name) {
       shape.push_back(Value::integer(Int128{extent}));
     }
   }
-  const DType dtype = array.is(Kind::Array) ? array.expr->type->dtype : array.type().dtype;
+  const DType dtype = array.is_array() ? array.dtype() : array.type().dtype;
   if (name == "shape") return Value::of(Kind::Tuple, std::move(shape));
   if (name == "ndim") return Value::integer(Int128{std::ssize(shape)});
   if (name == "dtype") return dtype_of(dtype);
-  if (name == "ctype") return class_of(dtype);
+  if (name == "ctype") return type_of(dtype);
   if (name == "itemsize") return Value::integer(Int128{dtype.size()});
-  if (name == "flat" && array.is(Kind::Array)) return Value::of(Kind::Flat, std::vector{array});
+  if (name == "flat" && array.is_array()) return Value::of(Kind::Flat, std::vector{array});
   if (name != "size") return std::nullopt;
   ExprPtr size = ir::index_constant(1);
   for (const Value& extent : shape) size = ir::exact(ir::Op::Mul, size, extent.expr);
   return Value::integer(size);
 }
 
-[[noreturn]] void refuse_array_attribute(ast::Identifier name, Span span) {
-  constexpr std::string_view kWholeArray[] = {
-      "T",    "all", "any",  "argmax", "argmin", "astype", "copy",    "dot",
-      "fill", "max", "mean", "min",    "prod",   "ravel",  "reshape", "sum"};
-  if (std::ranges::count(kWholeArray, name) > 0) {
-    not_yet(span, fmt::format("operations on whole arrays, such as .{},", name),
-            "loop over the elements");
+Value method(std::string_view owner, ast::Identifier name, const Value& self) {
+  return make_bound(Value::of(Kind::Native, fmt::format("{}.{}", owner, name)), {self});
+}
+
+Value array_attribute(Context& ctx, const Operand& base, ast::Identifier name, Span span) {
+  // Methods that are NumPy's functions of the same names, and those that are not.
+  constexpr std::string_view kFunctions =
+      "all any argmax argmin argsort astype clip conj conjugate copy cumprod cumsum dot max mean "
+      "min prod ravel round "
+      "std sum swapaxes trace var";
+  constexpr std::string_view kMethods = "fill flatten item reshape sort tolist transpose";
+  const Value& array = base.value;
+  const Record* record = array.is_array() ? array.dtype().record : nullptr;
+  // As in NumPy, an array's own attributes hide fields of the same names.
+  if (std::optional<Value> found = array_measure(array, name)) return std::move(*found);
+  if (record != nullptr && !has_word(kFunctions, name) && !has_word(kMethods, name)) {
+    if (const std::optional<Value> field = record_field(array, name))
+      return read_array(ctx, *field);
   }
-  const std::vector<std::string> known{"shape", "size", "ndim", "dtype", "flat", "itemsize"};
-  fail(span, fmt::format("an array in a kernel has no attribute '{}'", name),
+  if (array.is_array()) {
+    if (has_word(kFunctions, name)) return method("numpy", name, array);
+    if (has_word(kMethods, name)) return method("ndarray", name, array);
+    if (name == "T") return call(ctx, method("ndarray", "transpose", array), {}, span);
+    const bool is_complex_part = is_complex(array.dtype().scalar) && name == "real";
+    if (name == "real" && !is_complex_part) return array;
+    if (is_complex_part || name == "imag")
+      return view_like(call(ctx, method("numpy", name, array), {}, span));
+  }
+  std::vector<std::string> known{"shape", "size", "ndim", "dtype", "flat", "itemsize", "T"};
+  for (const std::string_view names : {kFunctions, kMethods})
+    for_each_word(names, [&](std::string_view word) { known.emplace_back(word); });
+  for (const Field& field : record != nullptr ? record->fields : std::vector<Field>())
+    known.insert(known.begin(), field.name);
+  fail(span,
+       fmt::format("{} in a kernel has no attribute '{}'",
+                   describe(array) == "record" ? "a record" : "an array", name),
        ir::did_you_mean(name, known));
+}
+
+/// A missing attribute is an error only if the union turns out to hold that item.
+Value union_attribute(Context& ctx, const Operand& choice, ast::Identifier name, Span span) {
+  const auto lacks = [&](const Value& item) {
+    if (!class_of(item)) return item.is(Kind::None);
+    return item.is(Kind::Object) && class_of(item)->form != Class::Form::Enum &&
+           name != "__class__" && item.layout()->find(name) < 0 &&
+           !find_member(class_of(item), name) && !find_method(item, "__getattr__");
+  };
+  const auto items = choice.value.items();
+  if (std::ranges::all_of(
+          items, [&](const Value& item) { return item.is(Kind::Absent) || lacks(item); })) {
+    fail(span, fmt::format("{} has no attribute '{}'", describe(choice.value), name));
+  }
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (!lacks(items[i])) continue;
+    require(ctx, ir::unary(ir::Op::Not, holds_item(choice.value, i)), span, "AttributeError",
+            fmt::format("'{}' object has no attribute '{}'",
+                        items[i].is(Kind::None) ? "NoneType" : describe(items[i]), name));
+  }
+  const Operand rest{filter_union(choice.value, [&](const Value& item) { return !lacks(item); }),
+                     choice.span};
+  if (!rest.value.is(Kind::Union)) return attribute(ctx, rest, name, span);
+  // Methods stay a union with the same tag, so that calling one takes a single branch.
+  const auto has_method = [&](const Value& item) {
+    if (item.is(Kind::Absent)) return true;
+    return class_of(item) && item.layout()->find(name) < 0 &&
+           find_method(item, name).value_or(Value()).is(Kind::Bound);
+  };
+  if (std::ranges::all_of(rest.value.items(), has_method)) {
+    return map_items(rest.value,
+                     [&](const Value& item) { return find_method(item, name).value_or(item); });
+  }
+  return dispatch(ctx, rest, [&](const Operand& one) { return attribute(ctx, one, name, span); });
+}
+
+std::string dtype_kind(DType dtype) {
+  const Scalar scalar = dtype.scalar;
+  if (dtype.record != nullptr) return "V";
+  if (is_inexact(scalar)) return is_complex(scalar) ? "c" : "f";
+  return scalar == Scalar::Bool ? "b" : is_signed(scalar) ? "i" : "u";
 }
 
 Value module_attribute(const Value& module, ast::Identifier name, Span span) {
@@ -101,7 +170,8 @@ std::string swizzle_lanes(const ir::Type& type, ast::Identifier name, Span span)
   return lanes;
 }
 
-Value attribute(Context& ctx, const Operand& base, ast::Identifier name, Span span) {
+Value attribute(Context& ctx, const Operand& stale_base, ast::Identifier name, Span span) {
+  const Operand base = refresh(ctx, stale_base);
   const Value& value = base.value;
   if (value.is(Kind::Module)) return module_attribute(value, name, span);
   if (value.is(Kind::Opaque) && ctx.evaluating()) return value;
@@ -109,9 +179,21 @@ Value attribute(Context& ctx, const Operand& base, ast::Identifier name, Span sp
   if (value.is(Kind::Native)) {
     return Value::of(Kind::Native, fmt::format("{}.{}", value.text(), name));
   }
-  if (value.is(Kind::Array) || value.is(Kind::Outline)) {
-    if (std::optional<Value> found = array_attribute(value, name)) return std::move(*found);
-    refuse_array_attribute(name, span);
+  if (value.is_array() || value.is(Kind::Outline)) return array_attribute(ctx, base, name, span);
+  if (value.is(Kind::Union)) return union_attribute(ctx, base, name, span);
+  if (class_of(value) || value.is(Kind::Class) || value.is(Kind::Super)) {
+    if (std::optional<Value> found = find_attribute(ctx, base, name, span))
+      return std::move(*found);
+    if (!value.is(Kind::Tuple) || !has_word("index count", name)) {
+      fail(span, fmt::format("{} has no attribute '{}'", describe(value), name),
+           ir::did_you_mean(name, attribute_names(value)));
+    }
+  }
+  if (value.is(Kind::Descriptor) && name == "setter")
+    return method("builtins.property", name, value);
+  if ((value.is_list() && has_word("copy reverse sort", name)) ||
+      ((value.is_list() || value.is(Kind::Tuple)) && has_word("index count", name))) {
+    return method("list", name, value);
   }
   if (value.is(Kind::Number) && !value.weak && name == "dtype") {
     return dtype_of(value.expr->type->dtype);
@@ -125,7 +207,8 @@ Value attribute(Context& ctx, const Operand& base, ast::Identifier name, Span sp
                          false);
   }
   if (value.is(Kind::Type) && !value.type().shape) {
-    if (name == "type") return class_of(value.type().dtype);
+    if (name == "type") return type_of(value.type().dtype);
+    if (name == "kind") return Value::of(Kind::String, dtype_kind(value.type().dtype));
     if (name == "itemsize") return Value::integer(Int128{value.type().dtype.size()});
   }
   if (value.is(Kind::Range)) {
@@ -133,7 +216,7 @@ Value attribute(Context& ctx, const Operand& base, ast::Identifier name, Span sp
     if (name == "stop") return value.items()[1];
     if (name == "step") return value.items()[2];
   }
-  if (value.is(Kind::List) && (name == "append" || name == "extend" || name == "insert")) {
+  if (value.is_list() && has_word("append extend insert pop remove clear", name)) {
     outside_subset(span, "lists that grow", "use a comprehension, or a private array and a count");
   }
   fail(span, fmt::format("{} has no attribute '{}' in kernels", describe(value), name),

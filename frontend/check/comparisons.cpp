@@ -77,7 +77,8 @@ ExprPtr compare_mixed(Context& ctx, Op op, const Value& integer, const Value& re
       (known && std::fabs(static_cast<double>(*known)) < kExact)) {
     return nullptr;
   }
-  const ExprPtr order = ir::binary(Op::Order, ir::convert(integer.expr, Scalar::Int64), real.expr);
+  const ExprPtr order = ir::binary(Op::Order, ir::convert(integer.expr, Scalar::Int64),
+                                   ir::convert(real.expr, Scalar::Float64));
   return ir::binary(op, order, ir::constant(order->type, 0));
 }
 
@@ -143,11 +144,11 @@ ExprPtr are_equal(Context& ctx, const Operand& left, const Operand& right, Span 
   if (a.is_numeric() && b.is_numeric()) {
     return truth(ctx, {compare_numbers(ctx, Op::Equal, left, right, span), span});
   }
+  if (const std::optional<Value> result =
+          overloaded_comparison(ctx, Comparison::Eq, left, right, span))
+    return truth(ctx, {*result, span});
   for (const Operand* side : {&left, &right}) {
     check_usable(*side);
-    if (side->value.is(Kind::Array)) {
-      not_yet(span, "operations on whole arrays", "index the array, and loop over its elements");
-    }
     const Value& other = side == &left ? b : a;
     if (side->value.is(Kind::Range) || (side->value.is_sequence() && other.is_numeric()) ||
         (side->value.is(Kind::Type) && other.is(Kind::String))) {
@@ -155,7 +156,8 @@ ExprPtr are_equal(Context& ctx, const Operand& left, const Operand& right, Span 
     }
   }
   if (a.is(Kind::Type) && b.is(Kind::Type)) return are_equal_types(a.type(), b.type(), span);
-  if (!a.is_sequence() || !same_head(a, b)) return ir::boolean(identical(a, b));
+  if (!a.is_sequence() || a.kind != b.kind || a.items().size() != b.items().size())
+    return ir::boolean(identical(a, b));
   ExprPtr all = ir::boolean(true);
   for (std::size_t i = 0; i < a.items().size(); ++i) {
     const ExprPtr next =
@@ -222,7 +224,7 @@ ExprPtr are_same_object(const Operand& left, const Operand& right, Span span) {
   if (a.is(Kind::Type) && b.is(Kind::Type) && a.type().is_dtype != b.type().is_dtype) {
     fail(span, "a dtype is never the same object as a class", "use ==");
   }
-  if (a.kind == b.kind && (a.is(Kind::Array) || a.is_sequence())) {
+  if (a.kind == b.kind && (a.is_array() || a.is_sequence())) {
     fail(span, fmt::format("a kernel cannot tell whether {} is another", describe(a)));
   }
   return ir::boolean(identical(a, b));
@@ -235,6 +237,8 @@ Value compare(Context& ctx, Comparison op, const Operand& left, const Operand& r
   if (op <= Comparison::GtE && left.value.is_numeric() && right.value.is_numeric()) {
     return compare_numbers(ctx, operation_of(op), left, right, span);
   }
+  if (std::optional<Value> own = overloaded_comparison(ctx, op, left, right, span))
+    return std::move(*own);
   ExprPtr result;
   if (op == Comparison::Is || op == Comparison::IsNot) {
     result = are_same_object(left, right, span);

@@ -34,12 +34,42 @@ std::string fault_text(const ir::Fault& fault, const std::vector<ExprPtr>& value
 
 }  // namespace
 
+Exits::Exits(Context& ctx, ir::Label target, bool continues)
+    : label(target), is_continue(continues), ctx_(ctx) {
+  ctx.exits.push_back(this);
+}
+
+Exits::~Exits() { std::erase(ctx_.exits, this); }
+
+int Frame::iterator_slot(const ast::Node& pause) const {
+  const auto found = std::ranges::find(pauses, &pause);
+  return found == pauses.end() ? -1 : self + 1 + static_cast<int>(found - pauses.begin());
+}
+
+SlotScope::~SlotScope() {
+  ctx_.slots.erase(ctx_.slots.begin() + static_cast<std::ptrdiff_t>(size_), ctx_.slots.end());
+  if (ctx_.locals.size() > size_) ctx_.locals.resize(size_);
+}
+
+int SlotScope::pin(const Value& value, std::string name) {
+  ctx_.slots.push_back({std::move(name), nullptr, ++ctx_.specializer.serials});
+  ctx_.locals.push_back({Binding::State::Bound, value});
+  return static_cast<int>(ctx_.slots.size()) - 1;
+}
+
 Context::Context(Specializer& owner, std::shared_ptr<const ast::Tree> source,
                  std::shared_ptr<Namespace> names)
-    : specializer(owner),
-      tree(std::move(source)),
-      visible(names.get()),
-      globals(std::move(names)) {}
+    : specializer(owner), root{std::move(source), names.get(), names} {
+  root.serial = ++owner.serials;
+}
+
+Span Context::locate(Span where) const {
+  for (auto inner = frames.rbegin(); inner != frames.rend(); ++inner) {
+    const std::optional<Span>& call = (*inner)->stands_for;
+    if (call && where.file == (*inner)->tree->source.get()) return *call;
+  }
+  return where;
+}
 
 Scalar Context::real() const { return specializer.settings.real; }
 
@@ -90,7 +120,7 @@ void with_note(ir::Callback<Note()> note, ir::Callback<void()> work) {
 }
 
 void warn(Context& ctx, Span span, std::string message, std::string hint) {
-  Diagnostic warning = ir::warning_at(span, std::move(message), std::move(hint));
+  Diagnostic warning = ir::warning_at(ctx.locate(span), std::move(message), std::move(hint));
   const auto& calls = ctx.specializer.calls;
   std::transform(calls.rbegin(), calls.rend(), std::back_inserter(warning.notes), ir::caller_note);
   ctx.warnings.push_back(std::move(warning));
@@ -101,7 +131,11 @@ void emit(Context& ctx, ir::Stmt::Node node, Span span) {
     fail(span, fmt::format("the kernel grows past {} statements", kMostStatements),
          "a loop over a tuple or list is unrolled; one over range() is not");
   }
-  ctx.out->push_back({std::move(node), span});
+  const auto* invoke = std::get_if<ir::Invoke>(&node);
+  const bool stores = std::holds_alternative<ir::Store>(node) ||
+                      (invoke != nullptr && invoke->call->op != ir::Op::Call);
+  if (stores && ctx.logs_stores) ctx.stores.push_back(0);
+  ctx.out->push_back({std::move(node), ctx.locate(span)});
 }
 
 ExprPtr keep(Context& ctx, ExprPtr expr, std::string name) {
@@ -136,9 +170,25 @@ ExprPtr add_storage(Context& ctx, const ir::Type* type) {
   return ctx.function.read(id);
 }
 
+void emit_counted(Context& ctx, const ExprPtr& count, ir::Callback<void(const ExprPtr&)> body) {
+  ir::For loop{ctx.function.add_label(),
+               ctx.function.add_variable("index", count->type, ir::Variable::Role::Named),
+               ir::index_constant(0), reuse(ctx, count, "count"), ir::index_constant(1)};
+  const Locals before = ctx.locals;
+  {
+    const Override out(ctx.out, &loop.body);
+    const Override conditions(ctx.conditions, ctx.conditions + 1);
+    check_path(ctx, [&] { body(ctx.function.read(loop.counter)); });
+  }
+  ctx.locals = before;
+  ctx.reachable = true;
+  emit(ctx, std::move(loop));
+}
+
 void require(Context& ctx, ExprPtr condition, Span span, std::string exception,
              std::string_view message, std::vector<ExprPtr> values) {
   if (ir::is_constant(*condition, 1)) return;
+  span = ctx.locate(span);
   ir::Fault fault{std::move(exception), split_message(message), span};
   if (!condition->is_constant()) {
     const int id = ctx.specializer.add_fault(std::move(fault));
@@ -154,7 +204,7 @@ void require(Context& ctx, ExprPtr condition, Span span, std::string exception,
 }
 
 void raise(Context& ctx, ir::Fault fault, std::vector<ExprPtr> values) {
-  const Span span = fault.span;
+  const Span span = fault.span = ctx.locate(fault.span);
   if (ctx.evaluating()) fail(span, "this raises " + fault_text(fault, values));
   const int id = ctx.specializer.add_fault(std::move(fault));
   emit(ctx, ir::Check{ir::boolean(false), id, std::move(values)}, span);

@@ -139,13 +139,23 @@ const ir::Type* held_type(const Context& ctx, const Value& number) {
   return number.is_vector() ? number.expr->type : ir::number_type(scalar_type(ctx, number).scalar);
 }
 
+Value as_python_number(const Value& number) {
+  const Scalar scalar = number.expr->type->scalar();
+  if (const std::optional<Int128> known = number.constant_integer(); known && is_integer(scalar))
+    return Value::integer(*known);
+  const Scalar held = is_integer(scalar)          ? Scalar::Int64
+                      : scalar == Scalar::Float16 ? Scalar::Float32
+                                                  : scalar;
+  return Value::number(ir::convert(number.expr, held), true);
+}
+
 void check_number(const Operand& operand, std::string_view user) {
   if (operand.value.is_numeric()) return;
   check_usable(operand);
   const bool is_call = operand.span.text().ends_with(')');
   std::string hint;
-  if (operand.value.is(Kind::Array)) {
-    hint = "index it; operations on whole arrays are not supported yet";
+  if (operand.value.is_array()) {
+    hint = "index it, or reduce it with np.sum(...) or the like";
   } else if (operand.value.is(Kind::None) && is_call) {
     hint = "does the function lack a 'return'?";
   } else if (operand.value.is(Kind::Function)) {
@@ -163,7 +173,18 @@ ExprPtr cast(Context& ctx, const Operand& operand, const ir::Type* type, Cast mo
     for (const Value& item : operand.value.items()) parts.push_back({item, operand.span});
     return build_vector(ctx, type, parts, mode, operand.span);
   }
-  if (!operand.value.is_numeric()) check_number(operand, type->name());
+  if (operand.value.is(Kind::Union)) {
+    return dispatch(
+               ctx, operand,
+               [&](const Operand& one) { return Value::number(cast(ctx, one, type, mode), false); })
+        .expr;
+  }
+  if (!operand.value.is_numeric()) {
+    const std::optional<Value> number =
+        overloaded_number(ctx, operand, is_inexact(type->scalar()) ? "__float__" : "__int__");
+    if (number && number->is_numeric()) return cast(ctx, {*number, operand.span}, type, mode);
+    check_number(operand, type->name());
+  }
   if (!operand.value.is_vector()) {
     return ir::convert(cast_scalar(ctx, operand, type->scalar(), mode), type);
   }
@@ -207,6 +228,9 @@ Value construct(Context& ctx, const TypeSpec& type, const std::vector<Operand>& 
 ExprPtr truth(Context& ctx, const Operand& operand) {
   const Value& value = operand.value;
   check_usable(operand);
+  if (!value.is_numeric()) {
+    if (ExprPtr result = overloaded_truth(ctx, operand)) return result;
+  }
   if (value.is_vector()) {
     fail(operand.span, fmt::format("the truth of this {} is ambiguous", describe(value)),
          "use clrt.any(...) or clrt.all(...) of a comparison");
@@ -218,8 +242,10 @@ ExprPtr truth(Context& ctx, const Operand& operand) {
     case Kind::List: return ir::boolean(!value.items().empty());
     case Kind::Range: return truth(ctx, {Value::integer(length_of(ctx, operand)), operand.span});
     case Kind::Array:
+    case Kind::Fused:
     case Kind::Outline:
-      fail(operand.span, "the truth of an array is ambiguous", "test an element, or its .size");
+      fail(operand.span, "the truth of an array is ambiguous",
+           "use .any() or .all(), or test its .size");
     case Kind::Number:
       if (value.expr->type->is(Scalar::Bool)) return value.expr;
       if (is_complex(value.expr->type->scalar())) {
@@ -233,6 +259,10 @@ ExprPtr truth(Context& ctx, const Operand& operand) {
 ExprPtr to_index(Context& ctx, const Operand& operand, std::string_view role) {
   const Value& value = operand.value;
   check_usable(operand);
+  if (!value.is_numeric()) {
+    if (const std::optional<Value> number = overloaded_number(ctx, operand, "__index__"))
+      return to_index(ctx, {*number, operand.span}, role);
+  }
   const ir::ScalarType type = value.is_scalar() ? scalar_type(ctx, value) : ir::ScalarType{};
   if (!value.is_scalar() || is_inexact(type.scalar) ||
       type == ir::ScalarType{Scalar::Bool, false}) {

@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "frontend/check/check.hpp"
 #include "frontend/check/messages.hpp"
 #include "frontend/limits.hpp"
+#include "frontend/object.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -28,7 +31,25 @@ Value singleton(ast::SingletonValue value) {
 Value sequence(Context& ctx, Kind kind, ast::Exprs elements) {
   std::vector<Value> items;
   for (Operand& element : evaluate_all(ctx, elements)) items.push_back(std::move(element.value));
-  return Value::of(kind, std::move(items));
+  const Value result = Value::of(kind, std::move(items));
+  if (kind == Kind::Tuple) return refresh(ctx, result, ctx.span);
+  return fresh(ctx.frame->stands_for ? result : settle(ctx, result, ctx.span));
+}
+
+/// Evaluates where the outcome of a condition is known.
+Value assuming(Context& ctx, const ast::Expr& test, bool outcome, ir::Callback<Value()> work) {
+  const auto is_union = [](const Binding& binding) { return binding.value.is(Kind::Union); };
+  if (std::ranges::none_of(ctx.locals, is_union)) return work();
+  const Narrowing narrowing(ctx, test, outcome);
+  Value result = work();
+  narrowing.undo(ctx.locals);
+  return result;
+}
+
+/// The same once the first `count` operands of an `and` or `or` have not decided it.
+Value past_operands(Context& ctx, ast::BoolOp node, std::size_t count, ir::Callback<Value()> work) {
+  node.values = node.values.first(count);
+  return assuming(ctx, node, node.is_and, work);
 }
 
 Value slice(Context& ctx, const ast::Slice& node) {
@@ -48,7 +69,9 @@ ExprPtr logical_condition(Context& ctx, const ast::BoolOp& node) {
     // The parser does not bound this chain, and later passes recurse down it.
     constexpr std::size_t kLongestChain = 64;
     if (i % kLongestChain == 0) result = keep(ctx, result, "so_far");
-    const auto rest = [&] { return as_bool(condition(ctx, *node.values[i])); };
+    const auto rest = [&] {
+      return past_operands(ctx, node, i, [&] { return as_bool(condition(ctx, *node.values[i])); });
+    };
     const auto decided = [&] { return Value::boolean(!node.is_and); };
     result = node.is_and ? choose(ctx, result, rest, decided, node.span).expr
                          : choose(ctx, result, decided, rest, node.span).expr;
@@ -62,17 +85,21 @@ Value short_circuit(Context& ctx, bool is_and, Operand first, ir::Callback<Value
   if (!is_bool) first.value = keep(ctx, first.value);
   const ExprPtr test = truth(ctx, first);
   const auto decided = [&] {
+    if (!is_and && first.value.is(Kind::Union))
+      return filter_union(first.value, [](const Value& item) { return !item.is(Kind::None); });
     return is_bool ? Value::number(ir::boolean(!is_and), first.value.weak) : first.value;
   };
   return is_and ? choose(ctx, test, rest, decided, first.span)
                 : choose(ctx, test, decided, rest, first.span);
 }
 
-Value logical_value(Context& ctx, bool is_and, ast::Exprs values) {
-  const Step step(ctx, values[0]->span);
-  if (values.size() == 1) return evaluate(ctx, *values[0]);
-  return short_circuit(ctx, is_and, operand(ctx, *values[0]),
-                       [&] { return logical_value(ctx, is_and, values.subspan(1)); });
+Value logical_value(Context& ctx, const ast::BoolOp& node, std::size_t first) {
+  const ast::Expr& own = *node.values[first];
+  const Step step(ctx, own.span);
+  if (first + 1 == node.values.size()) return evaluate(ctx, own);
+  return short_circuit(ctx, node.is_and, operand(ctx, own), [&] {
+    return assuming(ctx, own, node.is_and, [&] { return logical_value(ctx, node, first + 1); });
+  });
 }
 
 Value comparison_chain(Context& ctx, const ast::Compare& node, const Operand& left,
@@ -94,71 +121,12 @@ Value walrus(Context& ctx, const ast::NamedExpr& node) {
   return read_name(ctx, name, node.target->span);
 }
 
-void bind_comprehension_target(Context& ctx, const ast::Expr& target, const Operand& value) {
-  if (const auto* name = target.as<ast::Name>()) {
-    ctx.comprehension.emplace_back(name->id, keep(ctx, value.value, std::string(name->id)));
-  } else if (const auto* starred = target.as<ast::Starred>()) {
-    bind_comprehension_target(ctx, *starred->value, value);
-  } else if (target.kind == ast::Kind::Tuple || target.kind == ast::Kind::List) {
-    const auto* tuple = target.as<ast::Tuple>();
-    const ast::Exprs targets = tuple != nullptr ? tuple->elements : target.to<ast::List>().elements;
-    const std::vector<Value> items = unpack(ctx, targets, value);
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      bind_comprehension_target(ctx, *targets[i], {items[i], value.span});
-    }
-  } else {
-    fail(target.span, "a comprehension's target must be a name or a tuple of names");
-  }
-}
-
-void check_item_count(std::size_t count, Span span) {
-  if (count > kMostItems) {
-    fail(span, fmt::format("a tuple or list can have at most {} items", kMostItems),
-         "pass an array to the kernel");
-  }
-}
-
-void run_generators(Context& ctx, const ast::Expr& element,
-                    std::span<const ast::Comprehension> generators, std::vector<Value>& items) {
-  const Step step(ctx, element.span);
-  if (generators.empty()) {
-    items.push_back(evaluate(ctx, element));
-    return check_item_count(items.size(), element.span);
-  }
-  const ast::Comprehension& generator = generators.front();
-  const auto passes = [&] {
-    for (const ast::Expr* filter : generator.ifs) {
-      const ExprPtr test = condition(ctx, *filter);
-      if (!test->is_constant()) {
-        fail(filter->span, "a comprehension's length must be known at compile time",
-             "use a 'for' loop with an 'if' in it");
-      }
-      if (test->value.integer == 0) return false;
-    }
-    return true;
-  };
-  const Operand iterable = operand(ctx, *generator.iter);
-  const ExprPtr length = length_of(ctx, iterable);
-  if (!length->is_constant()) {
-    not_yet(iterable.span, "comprehensions of a length that only run time knows",
-            "use a 'for' loop");
-  }
-  for (std::int64_t i = 0; i < length->value.integer; ++i) {
-    const Override outer(ctx.comprehension, ctx.comprehension);
-    const Value item = item_at(ctx, iterable, ir::index_constant(i));
-    bind_comprehension_target(ctx, *generator.target, {item, iterable.span});
-    if (passes()) run_generators(ctx, element, generators.subspan(1), items);
-  }
-}
-
 [[noreturn]] void refuse_expression(const ast::Expr& node) {
   using enum ast::Kind;
   switch (node.kind) {
-    case GeneratorExp:
-      not_yet(node.span, "generator expressions outside sum(), min(), max() and tuple()",
-              "use a 'for' loop");
     case Yield:
-    case YieldFrom: not_yet(node.span, "generators", "write the loop where its values are used");
+    case YieldFrom:
+      outside_subset(node.span, "the value of 'yield'", "write 'yield' as a statement");
     case Dict:
     case DictComp: outside_subset(node.span, "dicts", "use a tuple or an array, indexed by number");
     case Set:
@@ -187,8 +155,10 @@ Value subscript_expression(Context& ctx, const ast::Subscript& node) {
 
 Value conditional_expression(Context& ctx, const ast::IfExp& node) {
   return choose(
-      ctx, condition(ctx, *node.test), [&] { return evaluate(ctx, *node.body); },
-      [&] { return evaluate(ctx, *node.orelse); }, node.span);
+      ctx, condition(ctx, *node.test),
+      [&] { return assuming(ctx, *node.test, true, [&] { return evaluate(ctx, *node.body); }); },
+      [&] { return assuming(ctx, *node.test, false, [&] { return evaluate(ctx, *node.orelse); }); },
+      node.span);
 }
 
 Value unary_expression(Context& ctx, const ast::UnaryOp& node) {
@@ -197,7 +167,8 @@ Value unary_expression(Context& ctx, const ast::UnaryOp& node) {
 }
 
 Value attribute_expression(Context& ctx, const ast::Attribute& node) {
-  return attribute(ctx, operand(ctx, *node.value), node.attr, node.attr_span);
+  return attribute(ctx, operand(ctx, *node.value), mangle(ctx.frame->owner.get(), node.attr),
+                   node.attr_span);
 }
 
 Value comparison(Context& ctx, const ast::Compare& node) {
@@ -221,14 +192,12 @@ Value evaluate_by_kind(Context& ctx, const ast::Expr& node) {
     case K::JoinedStr: return evaluate_fstring(ctx, node.to<ast::JoinedStr>());
     case K::Tuple: return sequence(ctx, Kind::Tuple, node.to<ast::Tuple>().elements);
     case K::List: return sequence(ctx, Kind::List, node.to<ast::List>().elements);
-    case K::ListComp:
-      return comprehend(ctx, *node.to<ast::ListComp>().element,
-                        node.to<ast::ListComp>().generators);
+    case K::ListComp: return comprehend(ctx, node.to<ast::ListComp>());
+    case K::GeneratorExp: return generator_expression(ctx, node);
     case K::Slice: return slice(ctx, node.to<ast::Slice>());
     case K::BinOp: return binary_expression(ctx, node.to<ast::BinOp>());
     case K::UnaryOp: return unary_expression(ctx, node.to<ast::UnaryOp>());
-    case K::BoolOp:
-      return logical_value(ctx, node.to<ast::BoolOp>().is_and, node.to<ast::BoolOp>().values);
+    case K::BoolOp: return logical_value(ctx, node.to<ast::BoolOp>(), 0);
     case K::Compare: return comparison(ctx, node.to<ast::Compare>());
     case K::IfExp: return conditional_expression(ctx, node.to<ast::IfExp>());
     case K::NamedExpr: return walrus(ctx, node.to<ast::NamedExpr>());
@@ -258,6 +227,7 @@ Value evaluate(Context& ctx, const ast::Expr& node) {
   const Step step(ctx, node.span);
   Value value = evaluate_by_kind(ctx, node);
   check_size(value, node.span);
+  if (value.is(Kind::Lost)) check_usable({value, node.span});
   return value;
 }
 
@@ -271,12 +241,18 @@ ExprPtr condition(Context& ctx, const ast::Expr& node) {
   return truth(ctx, operand(ctx, node));
 }
 
-std::vector<Operand> evaluate_all(Context& ctx, ast::Exprs nodes) {
+std::vector<Operand> evaluate_all(Context& ctx, ast::Exprs nodes,
+                                  std::optional<std::size_t> count) {
+  std::optional<std::int64_t> wanted;
+  if (count && *count + 1 >= nodes.size() &&
+      std::ranges::count(nodes, ast::Kind::Starred, &ast::Expr::kind) == 1) {
+    wanted = static_cast<std::int64_t>(*count + 1 - nodes.size());
+  }
   std::vector<Operand> operands;
   operands.reserve(nodes.size());
   for (const ast::Expr* node : nodes) {
     if (const auto* starred = node->as<ast::Starred>()) {
-      for (Value& item : items_of(ctx, operand(ctx, *starred->value))) {
+      for (Value& item : items_of(ctx, operand(ctx, *starred->value), wanted, "TypeError")) {
         operands.push_back({std::move(item), node->span});
       }
     } else {
@@ -287,17 +263,17 @@ std::vector<Operand> evaluate_all(Context& ctx, ast::Exprs nodes) {
   return operands;
 }
 
-Value comprehend(Context& ctx, const ast::Expr& element,
-                 std::span<const ast::Comprehension> generators) {
-  std::vector<Value> items;
-  run_generators(ctx, element, generators, items);
-  return Value::of(Kind::List, std::move(items));
+void check_item_count(std::size_t count, Span span) {
+  if (count > kMostItems) {
+    fail(span, fmt::format("a tuple or list can have at most {} items", kMostItems),
+         "pass an array to the kernel");
+  }
 }
 
 void check_usable(const Operand& operand) {
+  if (operand.value.is(Kind::Lost)) fail(operand.span, operand.value.text());
   if (!operand.value.is(Kind::Opaque)) return;
   const std::string& what = operand.value.text();
-  if (what.starts_with("class ")) not_yet(operand.span, "classes", "use tuples and functions");
   fail(operand.span, fmt::format("a kernel cannot use {}", what),
        what.starts_with("the module 'numba")
            ? "a helper needs no decorator, and grid(), barriers and atomics are in clyth.runtime"

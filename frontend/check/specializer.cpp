@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontend/check/signatures.hpp"
 #include "frontend/limits.hpp"
 
 namespace clyth::frontend {
@@ -15,69 +16,6 @@ Value make_signature(const Value& function, std::span<const Value> arguments) {
   std::vector<Value> items{function};
   items.insert(items.end(), arguments.begin(), arguments.end());
   return Value::of(Kind::Tuple, std::move(items));
-}
-
-void check_function_body(Context& ctx) {
-  const ast::Node& node = *ctx.self.closure().node;
-  Value result;
-  if (const auto* def = node.as<ast::FunctionDef>()) {
-    check_body(ctx, def->body);
-  } else {
-    const ast::Expr& body = *node.to<ast::Lambda>().body;
-    check_path(ctx, [&] { result = close_over(ctx, evaluate(ctx, body), body.span); });
-  }
-  ctx.span = ctx.self.closure().span();
-  leave(ctx, ctx.returns, result);
-}
-
-[[noreturn]] void fail_to_merge_returns(const Context& ctx, const Edge& edge, const Value& others) {
-  const bool falls_off = edge.span == ctx.self.closure().span();
-  Diagnostic error = ir::error_at(
-      edge.span,
-      falls_off ? fmt::format("'{}' returns {}, but can also reach its end without a 'return'",
-                              ctx.function.name, describe(others))
-                : fmt::format("this returns {}, but another 'return' gives {}",
-                              describe(edge.value), describe(others)),
-      falls_off ? "return a value on every path" : merge_hint(edge.value, others));
-  error.notes.push_back({"the first 'return' is here", ctx.returns.front().span.location()});
-  throw CompileError(std::move(error));
-}
-
-/// Turns the `return` edges into Return statements of one structure, which it gives.
-std::optional<Value> merge_returns(Context& ctx) {
-  if (ctx.returns.empty()) return std::nullopt;
-  Value merged = ctx.returns.front().value;
-  for (const Edge& edge : ctx.returns) {
-    std::optional<Value> both = merge_values(ctx, merged, edge.value);
-    if (!both) fail_to_merge_returns(ctx, edge, merged);
-    merged = std::move(*both);
-  }
-  auto& results = ctx.function.results;
-  merged = map_leaves(merged, "", [&](const ExprPtr& leaf, const std::string&) {
-    if (leaf->type->is_number()) {
-      results.push_back(leaf->type);
-      return ir::leaf(ir::Op::Argument, leaf->type, static_cast<int>(results.size()) - 1);
-    }
-    Role* role = leaf->op == ir::Op::Read ? &ctx.function.variables[leaf->index].role : nullptr;
-    if (role == nullptr || *role == Role::Named || *role == Role::Temporary) {
-      not_yet(ctx.returns.back().span, "functions that return one of several arrays",
-              "choose between them in the caller");
-    }
-    // An array that outlives the call is allocated by the caller.
-    if (std::exchange(*role, Role::Parameter) == Role::Storage) {
-      ctx.function.parameters.push_back(leaf->index);
-    }
-    return leaf;
-  });
-  for (const Edge& edge : ctx.returns) {
-    const Override out(ctx.out, &ctx.patches[edge.slot]);
-    const Override span(ctx.span, edge.span);
-    ir::Return stmt{std::vector<ExprPtr>(results.size())};
-    transfer(ctx, {edge.value, edge.span}, merged,
-             [&](const ExprPtr& to, ExprPtr from) { stmt.values[to->index] = std::move(from); });
-    emit(ctx, std::move(stmt));
-  }
-  return merged;
 }
 
 /// Puts the code of each edge where the edge left room for it.
@@ -116,73 +54,50 @@ ExprPtr Specializer::table(std::string name, DType element, std::vector<Number> 
   return ir::leaf(ir::Op::Table, type, static_cast<int>(index));
 }
 
-void Specializer::enter(Context& ctx, const Value& signature, bool is_kernel) {
-  const Closure& closure = signature.items()[0].closure();
-  ctx.function.name = closure.name();
-  ctx.function.span = ctx.span = closure.span();
-  ctx.scope = &scope_of(*closure.node);
-  ctx.locals.resize(ctx.scope->locals.size());
-  if (ctx.scope->first_yield != nullptr) {
-    not_yet(ctx.scope->first_yield->span, "generators", "write the loop where its values are used");
-  }
-  if (const auto* def = closure.node->as<ast::FunctionDef>(); def != nullptr && def->is_async) {
-    outside_subset(def->name_span, "'async def'", "make it a plain function");
-  }
-  const auto parameters = closure.parameters();
-  for (const ast::Parameter& parameter : parameters) {
-    if (&*std::ranges::find(parameters, parameter.name, &ast::Parameter::name) != &parameter) {
-      fail(parameter.span,
-           fmt::format("duplicate argument '{}' in function definition", parameter.name));
-    }
-  }
-  if (std::ranges::count(program_.sources, closure.tree->source) == 0) {
-    program_.sources.push_back(closure.tree->source);
-  }
-
-  const auto declare = [&](const ExprPtr& leaf, const std::string& name) {
-    if (evaluating) return leaf;
-    const ir::VarId id = ctx.function.add_parameter(name, leaf->type, is_kernel ? leaf : nullptr);
-    // The host reads a kernel's parameters too, so those must keep their values.
-    if (!is_kernel && leaf->type->is_number()) ctx.homes.emplace(std::pair(name, leaf->type), id);
-    return ctx.function.read(id);
-  };
-  for (std::size_t i = 1; i < signature.items().size(); ++i) {
-    const std::string name(ctx.scope->locals[i - 1]);
-    ctx.locals[i - 1] = {Binding::State::Bound, map_leaves(signature.items()[i], name, declare)};
-  }
-  const auto homes = ctx.homes;
-  ctx.self = map_leaves(signature.items()[0], "", declare);
-  ctx.homes = homes;
+void Specializer::use_source(const std::shared_ptr<const ir::SourceFile>& source) {
+  if (std::ranges::count(program_.sources, source) == 0) program_.sources.push_back(source);
 }
 
-void Specializer::check_function(Instance& instance) {
-  const Closure& closure = instance.signature.items()[0].closure();
-  const bool is_kernel = instance.index == 0;
-  Context ctx(*this, closure.tree, closure.globals);
-  enter(ctx, instance.signature, is_kernel);
-  check_function_body(ctx);
-  for (const Edge& edge : ctx.returns) {
+Specializer::Outcome Specializer::check_body_of(Context& ctx, const Value& signature,
+                                                bool is_kernel) const {
+  enter_function(ctx, signature, is_kernel);
+  const Locals entry = ctx.locals;
+  Exits returns(ctx, 0);
+  ctx.root.returns = &returns;
+  check_frame(ctx);
+  for (const Edge& edge : returns.edges) {
     if (is_kernel && !edge.value.is(Kind::None)) {
       fail(edge.span, "a kernel cannot return a value", "store it in an array that you pass in");
     }
   }
-  instance.result = merge_returns(ctx);
+  const bool is_constant = returns.edges.size() == 1 && is_static(returns.edges.front().value);
+  if (evaluating && !is_constant) {
+    const Closure& closure = signature.items()[0].closure();
+    fail(closure.span(), fmt::format("'{}' cannot be run at compile time", closure.name()),
+         "call it inside the kernel");
+  }
+
+  Outcome outcome{merge_returns(ctx, returns.edges, entry), ctx.changed_parameters};
+  outcome.stores_anywhere = std::ranges::count(ctx.stores, 0) > 0;
+  outcome.assumes_apart = ctx.assumes_apart;
+  for (const auto& [made, other] : ctx.aliases) {
+    const auto leaves = [&](Identity id) {
+      return outcome.values && find_identity(*outcome.values, id, true) != nullptr;
+    };
+    const auto is_outer = [](Identity id) { return id == 0 || is_parameter(id); };
+    if (!is_outer(made) && leaves(made) && (is_outer(other) || leaves(other)))
+      outcome.aliases.emplace_back(made, other);
+  }
+  return outcome;
+}
+
+void Specializer::check_function(Instance& instance) {
+  Context ctx(*this, nullptr, nullptr);
+  instance.outcome = check_body_of(ctx, instance.signature, instance.index == 0);
   apply_patches(ctx);
   instance.warnings = std::move(ctx.warnings);
   instance.finished = true;
   program_.functions[instance.index] = std::move(ctx.function);
-}
-
-Value Specializer::run(const Value& signature) {
-  const Closure& closure = signature.items()[0].closure();
-  Context ctx(*this, closure.tree, closure.globals);
-  enter(ctx, signature, false);
-  check_function_body(ctx);
-  if (ctx.returns.size() != 1 || !is_static(ctx.returns.front().value)) {
-    fail(closure.span(), fmt::format("'{}' cannot be run at compile time", closure.name()),
-         "call it inside the kernel");
-  }
-  return ctx.returns.front().value;
 }
 
 Specializer::Instance& Specializer::instantiate(const Value& signature, Span span) {
@@ -212,52 +127,73 @@ Specializer::Instance& Specializer::instantiate(const Value& signature, Span spa
   return instance;
 }
 
-void Specializer::within_call(const Closure& callee, Span span, ir::Callback<void()> work) {
+void Specializer::within_call(const Closure& callee, Span span, ir::Callback<void()> work,
+                              const bool* is_elsewhere) {
   if (calls.size() >= kMostCalls) {
     fail(span, fmt::format("calls of '{}' nest more than {} deep", callee.name(), kMostCalls),
          "recursion must end at compile time; use a loop");
   }
   const ir::Fault::Caller caller{std::string(callee.name()), span};
   calls.push_back(caller);
-  with_note([&] { return ir::caller_note(caller); }, work);
+  with_note(
+      [&] { return is_elsewhere != nullptr && *is_elsewhere ? Note() : ir::caller_note(caller); },
+      work);
   calls.pop_back();
 }
 
 Value Specializer::call(Context& caller, const Value& function, const std::vector<Value>& arguments,
                         Span span) {
-  const Value signature = make_signature(function, arguments);
+  span = caller.locate(span);
+  const Value given = make_signature(function, arguments);
+  Crossing crossing(caller, given, span);
+  Outcome evaluated;
+  const Instance* instance = nullptr;
   if (evaluating) {
-    Value result;
-    within_call(function.closure(), span, [&] { result = run(signature); });
-    return result;
+    Context ctx(*this, nullptr, nullptr);
+    within_call(function.closure(), span,
+                [&] { evaluated = check_body_of(ctx, crossing.signature(), false); });
+  } else {
+    instance = &instantiate(crossing.signature(), span);
   }
+  const Outcome& outcome = instance != nullptr ? instance->outcome : evaluated;
+  if (outcome.assumes_apart) crossing.require_apart(*outcome.assumes_apart);
+  if (outcome.stores_anywhere) caller.stores.push_back(0);
+  const Value values =
+      instance != nullptr ? invoke(caller, *instance, given, span) : *outcome.values;
+  return crossing.receive(values, outcome.changed, outcome.aliases);
+}
 
-  const Instance& instance = instantiate(signature, span);
+Value Specializer::invoke(Context& caller, const Instance& instance, const Value& given,
+                          Span span) {
   std::vector<ExprPtr> operands;
   const auto collect = [&](const ExprPtr& leaf, const std::string&) {
     return operands.emplace_back(leaf);
   };
-  for (const Value& argument : arguments) map_leaves(argument, "", collect);
-  map_leaves(function, "", collect);
+  for (const Value& argument : given.items().subspan(1)) map_leaves(argument, "", collect);
+  map_leaves(given.items()[0], "", collect);
 
   const ir::Function& callee = program_.functions[instance.index];
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (operands[i]->op != ir::Op::Read) continue;
+    std::string& name = caller.function.variables[operands[i]->index].name;
+    if (name.empty()) name = callee.variables[callee.parameters[i]].name;
+  }
   for (const ir::VarId id : std::span(callee.parameters).subspan(operands.size())) {
     operands.push_back(add_storage(caller, callee.variables[id].type));
   }
-  ir::Invoke invoke;
+  std::vector<ir::VarId> targets;
   for (const ir::Type* type : callee.results) {
-    invoke.targets.push_back(caller.function.add_variable("result", type, Role::Temporary));
+    targets.push_back(
+        caller.function.add_variable(callee.result_names[targets.size()], type, Role::Temporary));
   }
-  const std::vector<ir::VarId> targets = invoke.targets;
   const ir::Type* type = callee.results.size() == 1 ? callee.results[0] : ir::void_type();
-  invoke.call = ir::call(instance.index, type, operands);
-  emit(caller, std::move(invoke), span);
+  emit(caller, ir::Invoke{targets, ir::call(instance.index, type, operands)}, span);
 
-  if (!instance.result) {
+  if (!instance.outcome.values) {
     // Unreachable, as the callee always raises; it tells later passes that the path ends.
     raise(caller, {"RuntimeError", {"the function did not return"}, span}, {});
   }
-  return map_leaves(*instance.result, "", [&](const ExprPtr& leaf, const std::string&) {
+  return map_leaves(*instance.outcome.values, "", [&](const ExprPtr& leaf, const std::string&) {
     if (leaf->op == ir::Op::Argument) return caller.function.read(targets[leaf->index]);
     return operands[std::ranges::find(callee.parameters, leaf->index) - callee.parameters.begin()];
   });
@@ -280,6 +216,7 @@ Specialization Specializer::specialize_kernel(const Value& kernel,
       }
     }
   }
+  result.assumes_apart = instances_.front().outcome.assumes_apart;
   result.program = std::move(program_);
   return result;
 }

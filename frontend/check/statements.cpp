@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
-#include "frontend/check/check.hpp"
+#include "frontend/check/generators.hpp"
 #include "frontend/check/messages.hpp"
+#include "frontend/check/objects.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -12,33 +13,28 @@ void check_if(Context& ctx, const ast::If& node) {
     return check_body(ctx, stmt.condition->value.integer != 0 ? node.body : node.orelse);
   }
   std::vector<Edge> edges;
+  std::vector<Narrowing> narrowings;
   const Locals before = ctx.locals;
-  const auto check_branch = [&](ast::Body body, ir::Body& into) {
-    const Override out(ctx.out, &into);
+  for (const bool outcome : {true, false}) {
+    const Override out(ctx.out, outcome ? &stmt.then : &stmt.orelse);
     const Override conditions(ctx.conditions, ctx.conditions + 1);
+    ctx.locals = before;
     ctx.reachable = true;
-    check_body(ctx, body);
+    narrowings.emplace_back(ctx, *node.test, outcome);
+    check_body(ctx, outcome ? node.body : node.orelse);
     leave(ctx, edges);
-  };
-  check_branch(node.body, stmt.then);
-  ctx.locals = before;
-  check_branch(node.orelse, stmt.orelse);
+  }
+  for (std::size_t i = 0; edges.size() == 2 && i < 2; ++i) narrowings[i].undo(edges[i].locals);
   emit(ctx, std::move(stmt));
-  join(ctx, edges, &ctx.scope->flow.at(&node).live_after);
-}
-
-void check_return(Context& ctx, const ast::Return& node) {
-  Value value;
-  if (node.value != nullptr) value = close_over(ctx, evaluate(ctx, *node.value), node.value->span);
-  leave(ctx, ctx.returns, std::move(value));
+  join(ctx, edges, &ctx.frame->scope->flow.at(&node).live_after);
 }
 
 void check_delete(Context& ctx, const ast::Delete& node) {
   for (const ast::Expr* target : node.targets) {
     const auto* name = target->as<ast::Name>();
-    if (name == nullptr) outside_subset(target->span, "'del' of anything but a variable", {});
-    read_name(ctx, name->id, name->span);
-    ctx.locals[ctx.scope->find(name->id)] = {};
+    if (name == nullptr)
+      outside_subset(target->span, "'del' of anything but a variable", "assign None to it");
+    delete_name(ctx, name->id, name->span);
   }
 }
 
@@ -47,8 +43,11 @@ void check_def(Context& ctx, const ast::FunctionDef& node) {
 }
 
 void check_expression(Context& ctx, const ast::Expr& node) {
+  if (node.kind == ast::Kind::Yield || node.kind == ast::Kind::YieldFrom)
+    return check_yield(ctx, node);
   const Value value = evaluate(ctx, node);
-  if (node.kind != ast::Kind::Call && (value.is(Kind::Native) || value.is(Kind::Function))) {
+  if (node.kind != ast::Kind::Call &&
+      (value.is(Kind::Native) || value.is(Kind::Function) || value.is(Kind::Bound))) {
     warn(ctx, node.span, fmt::format("{} is not called, so this does nothing", describe(value)),
          "add (...)");
   }
@@ -71,14 +70,23 @@ void check_statement(Context& ctx, const ast::Stmt& node) {
     case While: return check_while(ctx, node.to<ast::While>());
     case Break:
     case Continue: return check_jump(ctx, node);
-    case Return: return check_return(ctx, node.to<ast::Return>());
+    case Return: {
+      const ast::Expr* value = node.to<ast::Return>().value;
+      return check_return(ctx, value != nullptr ? evaluate(ctx, *value) : Value(),
+                          value != nullptr ? value->span : node.span);
+    }
     case Raise: return check_raise(ctx, node.to<ast::Raise>());
-    case Assert: return check_assert(ctx, node.to<ast::Assert>());
+    case Assert:
+      check_assert(ctx, node.to<ast::Assert>());
+      Narrowing(ctx, *node.to<ast::Assert>().test, true);
+      return;
     case Delete: return check_delete(ctx, node.to<ast::Delete>());
     case FunctionDef: return check_def(ctx, node.to<ast::FunctionDef>());
-    case Pass: return;
-    case ClassDef: not_yet(node.to<ast::ClassDef>().name_span, "classes", "use a tuple");
-    case Nonlocal: not_yet(node.span, "'nonlocal' variables", "return the new value");
+    case ClassDef:
+      return bind_name(ctx, node.to<ast::ClassDef>().name,
+                       define_class(ctx, node.to<ast::ClassDef>()), node.span);
+    case Pass:
+    case Nonlocal: return;
     case Global:
       outside_subset(node.span, "'global'",
                      "a global can be read without it; to keep a result, store it in an array");
@@ -106,6 +114,7 @@ void check_body(Context& ctx, ast::Body body) {
     if (!ctx.reachable) return;
     const Step step(ctx, stmt->span);
     const Override span(ctx.span, stmt->span);
+    const Override changes(ctx.frame->first_change, ctx.changes.size());
     check_path(ctx, [&] { check_statement(ctx, *stmt); });
   }
 }

@@ -4,7 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "frontend/check/check.hpp"
+#include "frontend/check/arrays.hpp"
+#include "frontend/check/objects.hpp"
 #include "frontend/check/specializer.hpp"
 #include "frontend/library/library.hpp"
 
@@ -56,14 +57,15 @@ Value slice_sequence(Context& ctx, const Value& sequence, const Operand& slice) 
        i += step) {
     items.push_back(sequence.items()[i]);
   }
-  return sequence.with_items(std::move(items));
+  const Value result = Value::of(sequence.kind, std::move(items));
+  return result.is(Kind::List) ? fresh(result) : result;
 }
 
 /// The items of nested sequences at one position in each.
 Value column(const Value& rows, std::size_t position) {
   std::vector<Value> items;
   for (const Value& row : rows.items()) items.push_back(row.items()[position]);
-  return rows.with_items(std::move(items));
+  return Value::of(Kind::Tuple, std::move(items));
 }
 
 Value look_up_in_table(Context& ctx, const Operand& sequence, const Value& merged,
@@ -90,17 +92,24 @@ Value pick_by_halving(Context& ctx, const Operand& sequence, const ExprPtr& posi
       [&] { return pick_by_halving(ctx, sequence, position, middle + 1, last); }, sequence.span);
 }
 
-void refuse_fancy_index(const Value& part, Span span) {
-  if (part.is(Kind::Slice) || part.is(Kind::Ellipsis) || part.is(Kind::None)) {
-    not_yet(span, "slices of arrays", "loop over range(start, stop, step) and index each element");
-  }
-  if (part.is(Kind::Array) || part.is_sequence()) {
-    not_yet(span, "index arrays", "loop over the indices");
-  }
-  if (part.is(Kind::String)) not_yet(span, "record arrays", "pass one array for each field");
-  if (part.is(Kind::Number) && part.expr->type->is(Scalar::Bool)) {
-    fail(span, "a bool as an array's index is a mask in NumPy", "convert it with int(...)");
-  }
+/// Whether a run-time index gives a union of the items themselves, and not a copy of one.
+bool keeps_identities(std::span<const Value> items, bool to_change) {
+  constexpr std::size_t kMostKept = 64;
+  const auto may_change = [&](const Value& item) {
+    return item.id > 0 && (item.is_list() || (item.is(Kind::Object) &&
+                                              (to_change || changes_itself(class_of(item)))));
+  };
+  return items.size() > 1 && items.size() <= kMostKept && std::ranges::all_of(items, may_change);
+}
+
+Value subscript_class(Context& ctx, const Operand& base, const Operand& index) {
+  if (base.value.cls()->form != Class::Form::Enum) return base.value;  // `Box[float]`
+  std::optional<Value> member =
+      index.value.is(Kind::String) ? enum_attribute(ctx, base, index.value.text()) : std::nullopt;
+  if (!member)
+    fail(index.span,
+         fmt::format("{} has no member {}", base.value.cls()->name, represent(index.value)));
+  return std::move(*member);
 }
 
 }  // namespace
@@ -119,66 +128,18 @@ ExprPtr checked_position(Context& ctx, ExprPtr index, const ExprPtr& length, Spa
   return position;
 }
 
-Value fix_axis(const Value& array, ExprPtr index) {
-  std::vector<Value> indices(array.items().begin(), array.items().end());
-  indices.push_back(Value::integer(std::move(index)));
-  return array.with_items(std::move(indices));
-}
-
-Value unravel(Context& ctx, Value array, ExprPtr position) {
-  while (array.rank() > 1) {
-    ExprPtr inner = array.extent(1);
-    for (int axis = 2; axis < array.rank(); ++axis) {
-      inner = ir::exact(Op::Mul, inner, array.extent(axis));
-    }
-    array = fix_axis(array, keep(ctx, ir::binary(Op::Quotient, position, inner), "index"));
-    position = keep(ctx, ir::binary(Op::Remainder, position, inner), "index");
-  }
-  return array.rank() == 1 ? fix_axis(array, position) : array;
-}
-
-Value narrow_array(Context& ctx, const Operand& array, const Operand& index, Span span) {
-  if (array.value.is(Kind::Flat)) {
-    refuse_fancy_index(index.value, index.span);
-    const ExprPtr position =
-        checked_position(ctx, to_index(ctx, index, "an index"), reuse(ctx, length_of(ctx, array)),
-                         span, "index {} is out of bounds for size {}");
-    return unravel(ctx, array.value.items()[0], position);
-  }
-  const std::span<const Value> parts = parts_of(index.value);
-  for (const Value& part : parts) refuse_fancy_index(part, index.span);
-  if (std::ssize(parts) > array.value.rank()) {
-    fail(span, fmt::format("too many indices: the array has {} dimension{}, and this gives {}",
-                           array.value.rank(), array.value.rank() == 1 ? "" : "s", parts.size()));
-  }
-  Value result = array.value;
-  for (std::size_t axis = 0; axis < parts.size(); ++axis) {
-    const ExprPtr given = to_index(ctx, {parts[axis], index.span}, "an index");
-    result = fix_axis(
-        result, checked_position(
-                    ctx, given, result.extent(0), span,
-                    fmt::format("index {{}} is out of bounds for axis {} with size {{}}", axis)));
-  }
-  return result;
-}
-
-ExprPtr element_of(const Value& array) {
-  std::vector<ExprPtr> indices;
-  for (const Value& index : array.items()) indices.push_back(index.expr);
-  return ir::load(array.expr, indices);
-}
-
-Value read_array(Context& ctx, const Value& array) {
-  if (array.rank() > 0) return array;
-  const std::string name = ctx.function.variables[array.expr->index].name + ".item";
-  return Value::number(keep(ctx, element_of(array), name), false);
-}
-
-Value pick_item(Context& ctx, const Operand& sequence, const ExprPtr& position) {
+Value pick_item(Context& ctx, const Operand& sequence, const ExprPtr& position, bool to_change) {
   const std::span<const Value> items = sequence.value.items();
-  if (position->is_constant()) return items[position->value.integer];
+  if (position->is_constant()) {
+    const Value& item = items[position->value.integer];
+    return sequence.value.id > 0 ? keep(ctx, item, "item") : item;
+  }
   if (items.empty()) {
     raise(ctx, {"IndexError", {"index out of range"}, sequence.span}, {});
+  }
+  if (keeps_identities(items, to_change)) {
+    const Value choice{.kind = Kind::Union, .expr = ir::convert(position, Scalar::Int32)};
+    return keep(ctx, choice.with_items({items.begin(), items.end()}), "item");
   }
   Value merged = items[0];
   for (const Value& item : items) {
@@ -192,7 +153,8 @@ Value pick_item(Context& ctx, const Operand& sequence, const ExprPtr& position) 
     merged = std::move(*both);
   }
   if (is_static(merged)) return merged;
-  if (merged.is_sequence()) {
+  const auto is_alike = [&](const Value& item) { return same_head(item, merged); };
+  if ((merged.is_sequence() || merged.is(Kind::Object)) && std::ranges::all_of(items, is_alike)) {
     std::vector<Value> fields;
     for (std::size_t i = 0; i < merged.items().size(); ++i) {
       fields.push_back(pick_item(ctx, {column(sequence.value, i), sequence.span}, position));
@@ -208,14 +170,29 @@ Value pick_item(Context& ctx, const Operand& sequence, const ExprPtr& position) 
   if (merged.is_scalar() && std::ranges::all_of(items, is_literal)) {
     return look_up_in_table(ctx, sequence, merged, position);
   }
-  return pick_by_halving(ctx, sequence, position, 0, std::ssize(items) - 1);
+  const Value item = pick_by_halving(ctx, sequence, position, 0, std::ssize(items) - 1);
+  return sequence.value.id > 0 ? keep(ctx, item, "item") : item;
 }
 
-Value subscript(Context& ctx, const Operand& base, const Operand& index, Span span) {
+Value subscript(Context& ctx, const Operand& stale_base, const Operand& index, Span span,
+                bool to_change) {
+  const Operand base = refresh(ctx, stale_base);
   const Value& value = base.value;
   check_usable(base);
-  if (value.is(Kind::Array) || value.is(Kind::Flat)) {
+  if (value.is(Kind::Union)) {
+    return dispatch(
+        ctx, base, [&](const Operand& one) { return subscript(ctx, one, index, span, to_change); });
+  }
+  if (const std::optional<Value> method = find_method(value, "__getitem__"))
+    return call(ctx, *method, {index}, span);
+  if (value.is(Kind::Class)) return subscript_class(ctx, base, index);
+  if (value.is(Kind::Object) && class_of(value)->form == Class::Form::Structure &&
+      index.value.is(Kind::String)) {
+    return attribute(ctx, base, index.value.text(), index.span);
+  }
+  if (value.is_array() || value.is(Kind::Flat)) {
     const Override here(ctx.span, span);
+    check_current(ctx, base);
     return read_array(ctx, narrow_array(ctx, base, index, span));
   }
   if (value.is(Kind::Type)) return array_annotation(ctx, base, index);
@@ -225,16 +202,21 @@ Value subscript(Context& ctx, const Operand& base, const Operand& index, Span sp
     if (std::ranges::none_of(parts_of(index.value), is_slice)) return value;  // `tuple[int, int]`
     check_callable(base);                                                     // a misspelt type
   }
-  if (value.is_sequence() && index.value.is(Kind::Slice)) return slice_sequence(ctx, value, index);
-  if (!value.is_sequence() && !value.is_vector() && !value.is(Kind::Range)) {
+  const bool is_sequence = value.is_sequence() || value.is(Kind::Stored);
+  if (is_sequence && index.value.is(Kind::Slice))
+    return slice_sequence(ctx, keep(ctx, load_list(ctx, value)), index);
+  if (!is_sequence && !value.is_vector() && !value.is(Kind::Range)) {
     fail(base.span, fmt::format("{} cannot be indexed", describe(value)),
-         value.is(Kind::Outline) ? "only its shape is known here" : "");
+         value.is(Kind::Outline)  ? "only its shape is known here"
+         : value.is(Kind::Object) ? "give the class a __getitem__ method"
+                                  : "");
   }
   const Operand items{value.is_sequence() ? value : keep(ctx, value), base.span};
   const ExprPtr position =
       checked_position(ctx, to_index(ctx, index, "an index"), reuse(ctx, length_of(ctx, items)),
                        span, "index {} is out of range for length {}");
-  return item_at(ctx, items, position);
+  return value.is_sequence() ? pick_item(ctx, items, position, to_change)
+                             : item_at(ctx, items, position);
 }
 
 }  // namespace clyth::frontend

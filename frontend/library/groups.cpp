@@ -132,20 +132,19 @@ class Collective {
   }
 
   /// New variables for the run-time leaves of the values' common type.
-  Value fresh(const std::string& name) {
+  Value fresh(const std::string& name, ir::Variable::Role role = ir::Variable::Role::Named) {
     return map_leaves(type_, name, [&](const ExprPtr& leaf, const std::string& leaf_name) {
       if (!leaf->type->is_number()) {
         fail(span_, "work-items can combine only numbers, and tuples or instances of them",
              "pass an index in place of the array");
       }
-      return ctx_.function.read(
-          ctx_.function.add_variable(leaf_name, leaf->type, ir::Variable::Role::Named));
+      return ctx_.function.read(ctx_.function.add_variable(leaf_name, leaf->type, role));
     });
   }
 
   /// Widens the type to hold `other` too. False if it did already.
   bool widen(const Value& other, Span span) {
-    const std::optional<Value> merged = merge_values(ctx_, type_, other);
+    const std::optional<Value> merged = merge_values(ctx_, type_, freeze(other, ""));
     if (!merged) {
       fail(span, fmt::format("this gives {}, and the values to combine are {}", describe(other),
                              describe(type_)));
@@ -155,7 +154,7 @@ class Collective {
 
   /// Finds the type that holds the values, and all that the function makes of them.
   void settle_type(const Operand& value, const Operand* initial) {
-    type_ = value.value;
+    type_ = freeze(value.value, "");
     if (initial != nullptr) widen(initial->value, initial->span);
     ir::Body trial;
     try {
@@ -199,16 +198,16 @@ class Collective {
   Value load(const ExprPtr& position) { return keep(ctx_, slot(position)); }
 
   void store(const ExprPtr& position, const Value& value) {
-    transfer(ctx_, {value, span_}, slot(position), [&](const ExprPtr& to, ExprPtr from) {
-      emit(ctx_, ir::Store{to, std::move(from)});
+    const Value converted = fresh("item", ir::Variable::Role::Temporary);
+    set(converted, value);
+    std::size_t next = 0;
+    map_leaves(converted, "", [&](const ExprPtr& leaf, const std::string&) {
+      emit(ctx_, ir::Store{ir::load(scratch_[next++], {position}), leaf});
+      return leaf;
     });
   }
 
-  void set(const Value& target, const Value& value) {
-    transfer(ctx_, {value, span_}, target, [&](const ExprPtr& to, ExprPtr from) {
-      emit(ctx_, ir::Assign{to->index, std::move(from)});
-    });
-  }
+  void set(const Value& target, const Value& value) { transfer(ctx_, {value, span_}, target); }
 
   void repeat(const ExprPtr& counter, const ExprPtr& stop, const ExprPtr& next, Work work) {
     ir::While loop{ctx_.function.add_label(), ir::binary(Op::Less, counter, stop)};

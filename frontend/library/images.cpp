@@ -15,8 +15,7 @@ using ir::Sampler;
 
 ImageType check_image(const NativeCall& call, const Operand& image) {
   const Value& value = image.value;
-  if (!value.is(Kind::Array) || !value.expr->type->is_image() ||
-      !identical(value, Value::array(value.expr))) {
+  if (!value.is(Kind::Array) || !value.expr || !value.expr->type->is_image() || value.children) {
     fail(image.span,
          fmt::format("{}() needs a whole image, and this is {}", call.name, describe(value)),
          "on the host, make one with clyth.to_image");

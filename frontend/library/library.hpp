@@ -1,5 +1,4 @@
-// What the compiler provides in place of Python's built-ins and of math, cmath, operator, numpy,
-// ctypes, clyth and clyth.runtime.
+// What the compiler provides in place of Python's built-ins and of the modules that kernels use.
 #pragma once
 
 #include <optional>
@@ -26,6 +25,11 @@ bool is_star_export(std::string_view module, std::string_view name);
 std::string import_hint(std::string_view name);
 /// The name of a built-in exception class, or "".
 std::string_view exception_name(const Value& value);
+
+/// Whether C++ implements the function with a dotted name.
+bool is_native_function(std::string_view dotted_name);
+/// The function with a dotted name, if the library has it in the kernel language. Otherwise None.
+Value written_function(std::string_view dotted_name);
 
 /// Refuses a Native that cannot be called.
 void check_callable(const Operand& callee);

@@ -226,31 +226,6 @@ Value next_after(const NativeCall& call) {
   return x.result(next_float(x.values[0], x.values[1]));
 }
 
-Value product(const NativeCall& call) {
-  Operand total{Value::integer(Int128{1}), call.span};
-  for (const Value& item : items_of(call.ctx, call.only())) {
-    total.value =
-        keep(call.ctx,
-             binary_operation(call.ctx, ast::Operator::Mult, total, {item, call.span}, call.span),
-             "product");
-  }
-  return total.value;
-}
-
-Value numpy_array(const NativeCall& call) {
-  const bool is_full = call.name == "full";
-  const auto given =
-      is_full ? call.bind({"shape", "fill_value", "dtype"}, 2) : call.bind({"shape", "dtype"}, 1);
-  const Operand fill =
-      is_full ? *given[1] : Operand{Value::integer(Int128{call.name == "ones" ? 1 : 0}), call.span};
-  check_number(fill, "full()");
-  DType element = is_full ? held_type(call.ctx, fill.value)->dtype : DType{call.ctx.real()};
-  if (given.back() != nullptr && !given.back()->value.is(Kind::None))
-    element = to_dtype(call.ctx, *given.back());
-  return allocate(call, ir::Space::Private, *given[0], element,
-                  call.name == "empty" ? nullptr : &fill);
-}
-
 }  // namespace
 
 Value call_provided(const NativeCall& call, std::string_view name,
@@ -329,14 +304,6 @@ std::span<const Native> math_functions() {
       {"ulp", unit_in_last_place},
       {"isclose", is_close},
       {"dist", distance},
-      {"prod", product},
-  };
-  return kFunctions;
-}
-
-std::span<const Native> numpy_functions() {
-  static constexpr Native kFunctions[] = {
-      {"zeros ones empty full", numpy_array},
   };
   return kFunctions;
 }

@@ -135,7 +135,7 @@ Value prefetch(const NativeCall& call) {
 
 Elements::Elements(const NativeCall& call, const Operand& array)
     : ctx_(call.ctx), array_(array.value), span_(array.span), size_(ir::index_constant(1)) {
-  if (!array_.is(Kind::Array) || type().is_image()) {
+  if (!array_.is(Kind::Array) || !array_.expr || type().is_image()) {
     fail(span_,
          fmt::format("{}() needs an array here, and this is {}", call.name, describe(array_)));
   }

@@ -16,7 +16,17 @@ namespace clyth::frontend {
 namespace {
 
 constexpr std::string_view kModules =
-    "builtins math cmath operator numpy ctypes clyth clyth.runtime";
+    "builtins math cmath operator numpy ctypes clyth clyth.runtime _clyth abc collections "
+    "dataclasses enum functools itertools typing";
+
+/// These have too many names to list, so any is refused only if a kernel calls it.
+constexpr std::string_view kOpenModules =
+    "numpy ctypes operator abc collections dataclasses enum functools itertools typing";
+
+/// The names of other modules that are not functions of C++.
+constexpr std::string_view kOtherNames =
+    "builtins.filter builtins.map builtins.next builtins.sorted builtins.object "
+    "builtins.NotImplemented math.prod";
 
 constexpr std::string_view kExceptions =
     "ArithmeticError AssertionError AttributeError BaseException BufferError EOFError Exception "
@@ -52,34 +62,30 @@ std::string foreign_hint(std::string_view name) {
 struct Refusal {
   std::string_view module;
   std::string_view names;
-  std::string_view planned;  ///< The feature that will provide them, or "" if none will.
   std::string_view hint;
 };
 
 constexpr Refusal kRefusals[] = {
-    {"builtins", "print", "", "call it from a function of your own"},
-    {"builtins", "super property staticmethod classmethod object", "classes", "use functions"},
-    {"builtins", "next iter", "generators", "use a 'for' loop"},
-    {"builtins", "dict set frozenset", "", "use a tuple or an array"},
-    {"builtins", "str repr format chr ord bytes bytearray bin hex oct ascii", "",
+    {"builtins", "print", "call it from a function of your own"},
+    {"collections", "deque defaultdict Counter OrderedDict",
+     "use a list of fixed length, or a private array and a count"},
+    {"functools", "cache lru_cache cached_property",
+     "call the plain function, or keep its result in a variable"},
+    {"builtins", "dict set frozenset", "use a tuple or an array"},
+    {"builtins", "str repr format chr ord bytes bytearray bin hex oct ascii",
      "kernels have no run-time strings"},
-    {"builtins", "map filter sorted", "", "use a 'for' loop or a comprehension"},
     {"builtins",
-     "open input eval exec compile getattr setattr hasattr delattr id hash globals locals vars dir "
-     "callable issubclass slice memoryview breakpoint exit quit help",
-     "", ""},
-    {"numpy", kLongTypes, "", "no device has more than float64 and complex128"},
-    {"numpy", "array asarray arange linspace", "array literals and tables",
-     "use a tuple, which a run-time index can read"},
-    {"numpy",
-     "sum prod mean min max dot any all argmin argmax cross zeros_like ones_like empty_like "
-     "full_like",
-     "operations on whole arrays", "loop over the elements"},
-    {"numpy.random", "rand randn randint random uniform normal default_rng seed", "",
+     "open input eval exec compile delattr id hash globals locals vars dir memoryview breakpoint "
+     "exit quit help",
+     ""},
+    {"numpy", kLongTypes, "no device has more than float64 and complex128"},
+    {"numpy", "nonzero unique append delete insert argwhere flatnonzero",
+     "the size of its result would depend on the data; use a loop with an 'if'"},
+    {"numpy.random", "rand randn randint random uniform normal default_rng seed",
      "use clrt.random_uniform(seed, counter), clrt.random_normal or clrt.random_integer"},
-    {"random", "random uniform gauss normalvariate randint randrange seed", "",
+    {"random", "random uniform gauss normalvariate randint randrange seed",
      "use clrt.random_uniform(seed, counter), clrt.random_normal or clrt.random_integer"},
-    {"clyth", "to_device to_image buffer wrap use_queue array", "", "that is for host code"},
+    {"clyth", "to_device to_image buffer wrap use_queue array", "that is for host code"},
 };
 
 struct TypeAlias {
@@ -136,6 +142,7 @@ constexpr NamedConstant kConstants[] = {
     {"math cmath numpy", "nan", {Scalar::Float64, true, 0, kNan}},
     {"cmath", "infj", {Scalar::Complex128, true, 0, 0, kInfinity}},
     {"cmath", "nanj", {Scalar::Complex128, true, 0, 0, kNan}},
+    {"typing", "TYPE_CHECKING", {Scalar::Bool, true, 0}},
     {"numpy", "True_", {Scalar::Bool, false, 1}},
     {"numpy", "False_", {Scalar::Bool, false, 0}},
 };
@@ -147,7 +154,8 @@ constexpr auto kScalars = [] {
 }();
 
 std::array<std::span<const Native>, 4> functions_of(std::string_view module) {
-  if (module == "builtins") return {python_functions()};
+  if (module == "builtins") return {python_functions(), class_functions(module)};
+  if (module == "_clyth") return {primitive_functions()};
   if (module == "math") return {math_functions(), integer_functions(), summing_functions()};
   if (module == "cmath") return {cmath_functions()};
   if (module == "operator") return {operator_functions()};
@@ -157,7 +165,7 @@ std::array<std::span<const Native>, 4> functions_of(std::string_view module) {
     return {runtime_functions(), random_functions(), group_functions(), image_functions()};
   if (module == "extern") return {extern_methods()};
   if (module == "scalar") return {scalar_methods()};
-  return {};
+  return {class_functions(module)};
 }
 
 NativeHandler find_handler(std::string_view module, std::string_view name) {
@@ -230,9 +238,8 @@ class ProvidedModule final : public Namespace {
     if (const auto constant = find_constant(name_, name)) return Value::number(*constant);
     if (name_ == "clyth" && name == "runtime") return provided_module("clyth.runtime");
     if (name_ == "numpy" && name == "newaxis") return Value();
-    // NumPy has too many names to list, so any other is refused only if a kernel calls it.
     if (find_handler(name_, name) != nullptr || find_refusal(name_, name) != nullptr ||
-        has_word("numpy ctypes operator", name_) ||
+        has_word(kOpenModules, name_) || has_word(kOtherNames, fmt::format("{}.{}", name_, name)) ||
         (name_ == "builtins" && has_word(kExceptions, name))) {
       return Value::of(Kind::Native, fmt::format("{}.{}", name_, name));
     }
@@ -321,7 +328,8 @@ std::string import_hint(std::string_view name) {
 bool is_star_export(std::string_view module, std::string_view name) {
   const std::string own = canonical(module);
   return find_type(own, name) || find_constant(own, name) || find_handler(own, name) != nullptr ||
-         find_refusal(own, name) != nullptr;
+         find_refusal(own, name) != nullptr ||
+         has_word(kOtherNames, fmt::format("{}.{}", own, name));
 }
 
 std::string_view exception_name(const Value& value) {
@@ -330,14 +338,18 @@ std::string_view exception_name(const Value& value) {
   return module == "builtins" && has_word(kExceptions, name) ? name : std::string_view();
 }
 
+bool is_native_function(std::string_view dotted_name) {
+  const auto [module, name] = split_name(dotted_name);
+  return find_handler(module, name) != nullptr;
+}
+
 void check_callable(const Operand& callee) {
   const std::string& dotted = callee.value.text();
   const auto [module, name] = split_name(dotted);
-  if (find_handler(module, name) != nullptr) return;
+  if (is_native_function(dotted) || written_function(dotted).is(Kind::Function)) return;
   const std::string shown = fmt::format("'{}'", module == "builtins" ? name : dotted);
   if (const Refusal* refusal = find_refusal(module, name)) {
-    if (refusal->planned.empty()) outside_subset(callee.span, shown, std::string(refusal->hint));
-    not_yet(callee.span, refusal->planned, std::string(refusal->hint));
+    outside_subset(callee.span, shown, std::string(refusal->hint));
   }
   if (!exception_name(callee.value).empty()) fail(callee.span, "an exception can only be raised");
   const std::optional<Value> known = provided_module(module);

@@ -44,6 +44,9 @@ std::span<const Native> numpy_functions();
 /// Whether `numpy.NAME` works on each element by itself. It is then provided for scalars.
 bool is_elementwise(std::string_view name);
 std::span<const Native> clyth_functions();
+/// Those about classes, of any module.
+std::span<const Native> class_functions(std::string_view module);
+std::span<const Native> primitive_functions();
 /// Those of clyth.runtime that are not rows of the built-in table.
 std::span<const Native> runtime_functions();
 /// For a row of the built-in table, `convert_*` or `as_*`. Otherwise null.
@@ -52,7 +55,9 @@ NativeHandler opencl_function(std::string_view name);
 /// `float4`, `uint` and the like.
 std::optional<DType> parse_opencl_type(std::string_view name);
 /// A type, or NumPy's name for one, given as an argument.
-DType to_dtype(const Context& ctx, const Operand& operand);
+DType to_dtype(Context& ctx, const Operand& operand);
+/// Places a record's fields as C does, aligned to at most `pack` bytes unless that is zero.
+DType lay_out(Record record, int pack, Span span);
 std::vector<std::int64_t> to_shape(Context& ctx, const Operand& operand);
 /// A new array with a compile-time shape, filled with a value unless that is null.
 Value allocate(const NativeCall& call, ir::Space space, const Operand& shape, DType element,

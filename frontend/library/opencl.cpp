@@ -7,6 +7,7 @@
 #include "frontend/check/text.hpp"
 #include "frontend/library/numbers.hpp"
 #include "frontend/library/opencl.hpp"
+#include "ir/record.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -72,27 +73,34 @@ Value atomic(const NativeCall& call) {
   }
   const auto& given = call.positional(count, count);
   const Operand& array = given[0];
-  if (!array.value.is(Kind::Array) || array.value.expr->type->space == ir::Space::Private) {
+  if (!array.value.is(Kind::Array) || !array.value.expr ||
+      array.value.expr->type->space == ir::Space::Private) {
     fail(array.span, fmt::format("{}() needs a global or local array, and this is {}", call.name,
                                  describe(array.value)));
   }
-  const DType element = array.value.expr->type->dtype;
+  const DType element = array.value.dtype();
   if (std::ranges::none_of(overloads, [&](const auto& o) { return o.parameters[0] == element; })) {
     fail(array.span, fmt::format("there is no {}() for {}", call.name, element.name()),
          "atomics need elements of 32 or 64 bits, and the bitwise ones need integers");
   }
   const Value target = narrow_array(ctx, array, given[1], call.span);
-  if (target.rank() != 0) {
+  if (!target.is(Kind::Array) || target.rank() != 0) {
     fail(given[1].span, fmt::format("the array has {} dimensions", array.value.rank()),
          "give the index as a tuple");
   }
   const ir::Type* type = ir::number_type(element);
   std::vector<ExprPtr> operands{element_of(target)};
+  if (!ir::is_aligned(*operands[0])) {
+    fail(array.span, "an atomic needs a field that is aligned, and this record is packed",
+         "make the dtype with align=True");
+  }
   for (const Operand& value : std::span(given).subspan(2)) {
     operands.push_back(cast(ctx, value, type, Cast::Store));
   }
   const ir::VarId old = ctx.function.add_variable("old", type, ir::Variable::Role::Temporary);
+  const Override quiet(ctx.logs_stores, false);
   emit(ctx, ir::Invoke{{old}, ir::intrinsic(builtin, type, std::move(operands))}, call.span);
+  note_change(ctx, target, call.span);
   return Value::number(ctx.function.read(old), false);
 }
 

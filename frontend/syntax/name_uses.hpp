@@ -18,6 +18,7 @@ struct NameUse {
     Annotate,  ///< `x: int` makes a local and gives it no value.
     DeclareGlobal,
     DeclareNonlocal,
+    Share,  ///< Declared `nonlocal` by a nested function. It is captured too.
   };
   Kind kind;
   Identifier name;

@@ -180,6 +180,9 @@ class UseCollector {
       const bool reads = use.kind == Use::Read || use.kind == Use::Capture;
       // Methods do not see the names of their class.
       const bool skips_own = node.kind == Kind::ClassDef && use.kind == Use::Capture;
+      const bool shares =
+          use.kind == Use::Share && (node.kind == Kind::ClassDef || !own.contains(use.name));
+      if (shares || use.kind == Use::DeclareNonlocal) add(Use::Share, use.name, *use.node);
       if (use.kind == Use::GlobalRead || (reads && globals.contains(use.name))) {
         add(Use::GlobalRead, use.name, *use.node);
       } else if (nonlocals.contains(use.name) ||
@@ -370,13 +373,15 @@ Scope analyze_scope(const Node& function) {
     }
   }
 
-  scope.walrus_targets.resize(scope.locals.size());
+  scope.walrus_targets = scope.cells = scope.rebound = LocalSet(scope.locals.size());
   LocalSet captured(scope.locals.size());
   NameSet seen;
   for (const NameUse& use : uses) {
     const int local = use.kind == Use::GlobalRead ? -1 : scope.find(use.name);
     if (local >= 0) {
       if (use.kind == Use::Capture) captured[local] = true;
+      if (use.kind == Use::Share) scope.cells[local] = true;
+      if (use.changes()) scope.rebound[local] = true;
       if (use.node->kind == Kind::NamedExpr) scope.walrus_targets[local] = true;
     } else if (use.kind <= Use::GlobalRead || use.kind == Use::DeclareNonlocal) {
       if (seen.insert(use.name).second) scope.free.push_back(use.name);

@@ -22,6 +22,10 @@ struct Scope {
   std::vector<Identifier> free;
   /// Locals that a `:=` binds, and which can therefore change in the middle of an expression.
   LocalSet walrus_targets;
+  /// Locals that a nested function declares `nonlocal`.
+  LocalSet cells;
+  /// Locals that the body binds or deletes.
+  LocalSet rebound;
   /// The first `yield`, which makes the function a generator, or null.
   const Expr* first_yield = nullptr;
 

@@ -100,7 +100,7 @@ def test_changes_to_another_module_are_refused(device, tmp_path, change):
 @pytest.mark.parametrize(
     ("definition", "use", "message"),
     [
-        ("PAIRS = zip((1, 2), (3, 4))  # here", "len(tuple(PAIRS))", "iterators"),
+        ("PAIRS = zip((1, 2), (3, 4))  # here", "len(tuple(PAIRS))", "iterator"),
         ("from elsewhere import OPTION", "OPTION is None  # here", "'elsewhere'"),
         ("from numpy import *", "max(1, 2)  # here", "whole arrays"),
     ],

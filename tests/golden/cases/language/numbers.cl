@@ -40,7 +40,7 @@ constant float2 ROOTS[3] = {(float2)(1.0f, 0.0f), (float2)(-0.5f, 0.8660254f),
 // escape, from numbers.py:13
 //   counts      int32[:], written
 //   points      complex64[:], read and written
-//   shift       int
+//   shift       complex
 //   counts_len  counts.shape[0]
 //   points_len  points.shape[0]
 // Launch with global_work_size = points.shape[0]

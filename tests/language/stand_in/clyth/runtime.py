@@ -26,3 +26,9 @@ def grid(count):
 
 
 private_array = np.zeros
+
+
+def atomic_add(array, index, value):
+    old = array[index]
+    array[index] += value
+    return old

@@ -1,0 +1,99 @@
+// `_clyth`: what the library's own Python needs, and the language lacks.
+#include <algorithm>
+
+#include "frontend/check/arrays.hpp"
+#include "frontend/check/generators.hpp"
+#include "frontend/check/specializer.hpp"
+#include "frontend/library/native.hpp"
+
+namespace clyth::frontend {
+namespace {
+
+Extents extents_of(Context& ctx, const Operand& shape) {
+  Extents extents;
+  for (const Value& extent : shape.value.items())
+    extents.push_back(reuse(ctx, to_index(ctx, {extent, shape.span}, "a size"), "count"));
+  return extents;
+}
+
+Value refuse(const NativeCall& call) {
+  const auto& given = call.positional(2, 2);
+  fail(call.span, given[0].value.text(), given[1].value.text());
+}
+
+Value ask(const NativeCall& call) {
+  if (call.name == "is_exact")
+    return Value::boolean(call.ctx.specializer.settings.is_exact || call.ctx.evaluating());
+  const Value& value = call.only().value;
+  if (call.name == "is_constant") return Value::boolean(is_static(value));
+  if (call.name == "is_array") return Value::boolean(value.is_array());
+  return Value::boolean(value.is(Kind::Generator) || value.is(Kind::Iterator));
+}
+
+/// `tabulate(shape, function, *operands)`
+Value tabulate_array(const NativeCall& call) {
+  const auto& given = call.positional(2, kAnyNumber);
+  std::vector<Value> operands;
+  for (const Operand& operand : std::span(given).subspan(2)) operands.push_back(operand.value);
+  return tabulate(call.ctx, extents_of(call.ctx, given[0]), given[1].value, std::move(operands),
+                  call.span);
+}
+
+/// `map(function, *operands)`
+Value map(const NativeCall& call) {
+  const auto& given = call.positional(2, kAnyNumber);
+  return map_arrays(call.ctx, given[0].value, {given.begin() + 1, given.end()}, call.span);
+}
+
+/// A view of a row's elements, in C order, with another shape.
+Value split_axis(const NativeCall& call) {
+  const auto& given = call.positional(2, 2);
+  const Extents shape = extents_of(call.ctx, given[1]);
+  View view(given[0].value);
+  View::Axis axis = view.axes[0];
+  view.axes.clear();
+  axis.expected = -1;
+  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
+    axis.extent = *extent;
+    view.axes.insert(view.axes.begin(), axis);
+    axis.step = ir::binary(ir::Op::Mul, axis.step, *extent);
+  }
+  return view.value();
+}
+
+Value permute(const NativeCall& call) {
+  const auto& given = call.positional(2, 2);
+  View view(given[0].value);
+  std::vector<std::int64_t> order = to_shape(call.ctx, given[1]);
+  std::vector<View::Axis> axes;
+  axes.reserve(order.size());
+  for (const std::int64_t axis : order) axes.push_back(view.axes[axis]);
+  std::ranges::sort(order);
+  if (order.size() != view.axes.size() || std::ranges::adjacent_find(order) != order.end()) {
+    fail(call.span, "the axes must name each of the array's once");
+  }
+  view.axes = std::move(axes);
+  return view.value();
+}
+
+}  // namespace
+
+std::span<const Native> primitive_functions() {
+  static constexpr Native kFunctions[] = {
+      {"refuse", refuse},
+      {"is_exact is_constant is_array is_iterator", ask},
+      {"tabulate", tabulate_array},
+      {"map", map},
+      {"split_axis", split_axis},
+      {"permute", permute},
+      {"advance", [](const NativeCall& call) { return advance(call.ctx, call.only()); }},
+      {"as_array", [](const NativeCall& call) { return as_array(call.ctx, call.only()); }},
+      {"computed",
+       [](const NativeCall& call) { return settle_if_possible(call.ctx, call.only()); }},
+      {"kept", [](const NativeCall& call) { return copy_array(call.ctx, call.only()); }},
+      {"view_like", [](const NativeCall& call) { return view_like(call.only().value); }},
+  };
+  return kFunctions;
+}
+
+}  // namespace clyth::frontend

@@ -1,0 +1,44 @@
+// The part of the library that is written in the kernel language. A file is parsed on first use.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "frontend/library/library.hpp"
+#include "frontend/library/native.hpp"
+#include "frontend/module.hpp"
+
+namespace clyth::frontend {
+namespace {
+
+constexpr std::string_view kIterables =
+#include "written/iterables.inc"
+    ;
+constexpr std::string_view kArrays =
+#include "written/arrays.inc"
+    ;
+
+/// It is never destroyed, as values in other static objects may refer to it.
+FileModule& load(std::string_view name, std::string_view text) {
+  return (new Project)
+      ->open_text(std::string(text), fmt::format("{}{}>", kLibraryPrefix, name),
+                  "");  // NOLINT(*-owning-memory)
+}
+
+}  // namespace
+
+Value written_function(std::string_view dotted_name) {
+  const std::size_t dot = dotted_name.rfind('.');
+  if (dot == std::string_view::npos) return {};
+  std::string module(dotted_name.substr(0, dot));
+  std::ranges::replace(module, '.', '_');
+  const std::string name = fmt::format("{}__{}", module, dotted_name.substr(dot + 1));
+  if (has_word("numpy numpy_linalg ndarray", module)) {
+    static FileModule& arrays = load("arrays.py", kArrays);
+    return arrays.find(name).value_or(Value());
+  }
+  if (!has_word("builtins functools itertools list math operator", module)) return {};
+  static FileModule& iterables = load("iterables.py", kIterables);
+  return iterables.find(name).value_or(Value());
+}
+
+}  // namespace clyth::frontend
