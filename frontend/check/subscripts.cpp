@@ -163,9 +163,9 @@ Value pick_item(Context& ctx, const Operand& sequence, const ExprPtr& position, 
   }
   // Drivers may define NAN and INFINITY as calls, which a table's initializer cannot hold.
   const auto is_literal = [](const Value& item) {
+    const std::optional<Number> number = item.constant_number();
     return item.is(Kind::BigInt) ||
-           (item.constant_number() &&
-            std::fabs(item.constant_number()->real) <= std::numeric_limits<float>::max());
+           (number && std::hypot(number->real, number->imag) <= std::numeric_limits<float>::max());
   };
   if (merged.is_scalar() && std::ranges::all_of(items, is_literal)) {
     return look_up_in_table(ctx, sequence, merged, position);

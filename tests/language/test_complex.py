@@ -122,6 +122,33 @@ def test_arrays_arguments_and_tables(device):
     device.agree(program, blank(9, np.complex64), z, 0.3 - 0.7j, np.complex64(2 + 0.1j))
 
 
+def test_tables_that_are_not_finite(device):
+    text = """
+    LISTED = (1j, complex(1, math.inf), complex(2, math.nan))
+    SINGLES = np.array(LISTED, complex64)
+    HALVES = np.array([0.1, -math.inf, math.nan], float16)
+
+    @clyth.kernel
+    def program(z):
+        i = clrt.get_global_id(0)
+        z[i] = LISTED[i], SINGLES[i], HALVES[i]
+    """
+    device.agree(text, blank((3, 3), complex))
+
+
+def test_whole_arrays(device):
+    @clyth.task
+    def program(out, z, x, h):
+        out[0] = np.conj(z) * 2 + z.real
+        out[1] = 1j * x * z
+        out[2] = np.clip(h, 0, 0.5) + np.where(x > 0, np.sign(x), np.round(x, 1))
+        out[3] = np.exp(z) / np.abs(z).sum()
+
+    z = noise(5, np.complex64)
+    x = noise(5, np.float64)
+    device.agree(program, blank((4, 5), complex), z, x, x.astype(np.float16), rtol=1e-6)
+
+
 def test_real_float32(device):
     text = """
     @clyth.task(real=float32)

@@ -1,6 +1,7 @@
 """float16, which is rounded after each operation as NumPy rounds it."""
 
 import numpy as np
+import pytest
 
 import clyth
 import clyth.runtime as clrt
@@ -36,6 +37,7 @@ def test_every_value_and_every_tie_converts(device):
     assert_same(result.rounded, expected)
 
 
+@pytest.mark.filterwarnings("ignore:overflow")
 def test_constants_round_as_values_do(device):
     values = [*noise(200, np.float64) * 7e4, *noise(200, np.float64) * 1e-4, 65519.9, 65520, 2**-25]
     text = f"""
