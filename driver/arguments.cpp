@@ -141,10 +141,14 @@ void BoundArguments::find_items(std::size_t own) {
   }
   if (places.size() != arguments_.size())
     kernel_.refuse("ValueError", "the arguments lack the items of a group");
-  for (const std::size_t root : std::span(roots).subspan(own)) {
-    const Parameter& whole = kernel_.parameters[root];
-    items_.push_back({.syntax = whole.syntax,
-                      .is_const = whole.is_const || numbers[root] > Group::kMostNumbers});
+  for (std::size_t i = own; i < roots.size(); ++i) {
+    const Parameter& whole = kernel_.parameters[roots[i]];
+    const auto* number = std::get_if<Number>(&arguments_[i].value);
+    // No run-time `int` is beyond int64.
+    const bool is_big = number != nullptr && number->weak && number->scalar == Scalar::UInt64;
+    items_.push_back(
+        {.syntax = whole.syntax,
+         .is_const = whole.is_const || is_big || numbers[roots[i]] > Group::kMostNumbers});
   }
 }
 
@@ -235,7 +239,8 @@ void BoundArguments::take_constant(std::size_t parameter, const Constant& consta
 
 void BoundArguments::take_number(std::size_t parameter, const Number& number) {
   const Parameter& declared = this->declared(parameter);
-  if (declared.annotation && declared.annotation->shape)
+  if (declared.annotation &&
+      (declared.annotation->shape || declared.annotation->dtype.record != nullptr))
     contradict(parameter, describe(Value::number(number)));
   if (declared.annotation && declared.annotation->dtype.lanes > 1) {
     return take_vector(parameter, std::vector(declared.annotation->dtype.lanes, number));
@@ -309,8 +314,16 @@ void BoundArguments::take_shared(std::size_t parameter, const Shared& shared) {
 }
 
 void BoundArguments::take_group(std::size_t parameter) {
-  if (!declared(parameter).annotation) return;
-  // Only a vector type fits a group, and its lanes are converted from the numbers as given.
+  const std::optional<TypeSpec>& wanted = declared(parameter).annotation;
+  if (!wanted) return;
+  if (const Group& group = *given<Group>(parameter);
+      group.kind == Group::Kind::Instance && group.size > 0) {
+    const Value type = lookup(first_item_[parameter]);
+    if (type.is(Kind::Type) && type.type().dtype == wanted->dtype && !wanted->shape) return;
+    if (type.is(Kind::Type)) contradict(parameter, type.type().name());
+  }
+  // Besides its record, only a vector type fits a group, and its lanes are converted from the
+  // numbers as given.
   take_constant(parameter, Constant(compose(parameter, [&](std::size_t item) {
                   const auto* number = given<Number>(item);
                   return number != nullptr ? Value::number(*number) : lookup(item);

@@ -6,6 +6,7 @@
 #include <deque>
 #include <mutex>
 
+#include "driver/live_namespace.hpp"
 #include "frontend/library/library.hpp"
 
 namespace clyth {
@@ -14,7 +15,6 @@ namespace {
 using frontend::Kind;
 using frontend::Value;
 
-/// A host's Environment, as the front end asks for names.
 class LiveNamespace final : public frontend::Namespace {
  public:
   LiveNamespace(std::string name, std::shared_ptr<Environment> environment)
@@ -84,6 +84,11 @@ Constant sequence(Kind kind, const std::vector<Constant>& items) {
 }
 
 }  // namespace
+
+std::shared_ptr<frontend::Namespace> driver::live_namespace(
+    std::string name, std::shared_ptr<Environment> environment) {
+  return std::make_shared<LiveNamespace>(std::move(name), std::move(environment));
+}
 
 Constant::Constant(Value value) : value_(std::make_shared<const Value>(std::move(value))) {}
 

@@ -20,6 +20,10 @@ struct Item {
 /// Throws ArgumentError at `span` if the items are not what the kind calls for.
 frontend::Value make_group(Group::Kind kind, std::vector<Item> items, ir::Span span);
 
+/// A record's dtype or a Structure as an instance of itself, with a type in place of each number or
+/// array. Nothing for any other value.
+std::optional<frontend::Value> types_of_fields(const frontend::Value& type);
+
 /// How many of a list of arguments are the call's own, and not items.
 std::size_t count_own(std::span<const CallArgument> arguments);
 

@@ -110,20 +110,26 @@ class Signature {
     if (!value) value = parameter.bound ? evaluate(*parameter.bound) : parameter.fallback;
     if (!value) return std::nullopt;
     const bool may_hold_types = given_[i] && !parameter.is_const && !parameter.annotation;
-    Value result = is_declared ? run_time_parameter(i, value->type(), ir::Space::Global)
-                   : may_hold_types && unpack(Constant(*value))
+    const bool has_items = may_hold_types && (unpack(Constant(*value)) || types_of_fields(*value));
+    Value result = has_items
                        ? declare_items(Constant(*value), kernel_.names[i], parameter.syntax->span)
-                       : interpret(i, *value);
+                   : is_declared ? run_time_parameter(i, value->type(), ir::Space::Global)
+                                 : interpret(i, *value);
     return values_[i] = std::move(result);
   }
 
   /// Each type in a group becomes a run-time parameter of its own.
   Value declare_items(const Constant& constant, const std::string& name, ir::Span span) {
+    if (const std::optional<Value> fields = types_of_fields(constant.value()))
+      return declare_items(Constant(*fields), name, span);
     if (const std::optional<Unpacked> group = unpack(constant)) {
       std::vector<Item> items;
       for (const auto& [keyword, item] : group->items) {
+        const bool is_class = group->kind == Group::Kind::Instance && items.empty();
         items.push_back(
-            {keyword, declare_items(item, name_of_item(name, items.size(), keyword), span)});
+            {keyword, is_class
+                          ? item.value()
+                          : declare_items(item, name_of_item(name, items.size(), keyword), span)});
       }
       return make_group(group->kind, std::move(items), span);
     }
@@ -147,7 +153,7 @@ class Signature {
                      parameter.annotation->name(), given));
   }
 
-  [[nodiscard]] Value run_time_parameter(std::size_t i, TypeSpec type, ir::Space space) const {
+  [[nodiscard]] Value run_time_parameter(std::size_t i, TypeSpec type, ir::Space space) {
     const Parameter& parameter = kernel_.parameters[i];
     if (const std::optional<TypeSpec>& wanted = parameter.annotation) {
       if (wanted->shape.has_value() != type.shape.has_value()) contradict(parameter, type.name());
@@ -168,10 +174,12 @@ class Signature {
         if ((*type.shape)[axis] == ir::kDynamic) (*type.shape)[axis] = (*wanted->shape)[axis];
       }
     }
+    if (type.dtype.record != nullptr && !type.shape)
+      return declare_items(Constant::dtype(type.dtype), kernel_.names[i], parameter.syntax->span);
     return placeholder_for(std::move(type), space, i);
   }
 
-  [[nodiscard]] Value interpret(std::size_t i, const Value& value) const {
+  [[nodiscard]] Value interpret(std::size_t i, const Value& value) {
     const Parameter& parameter = kernel_.parameters[i];
     if (value.is(Kind::Shared) || value.is(Kind::Outline)) {
       return run_time_parameter(i, type_of(value), space_of(value));

@@ -22,6 +22,7 @@ endif()
 nanobind_add_module(clyth_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB_DOMAIN clyth
   native/call.cpp
   native/capture.cpp
+  native/capture_objects.cpp
   native/conversions.cpp
   native/errors.cpp
   native/host_arrays.cpp
@@ -29,7 +30,8 @@ nanobind_add_module(clyth_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB
   native/launcher.cpp
   native/memory.cpp
   native/module.cpp
-  native/queues.cpp)
+  native/queues.cpp
+  native/snapshot.cpp)
 clyth_configure(clyth_python)
 target_link_libraries(clyth_python PRIVATE clyth_runtime fmt::fmt)
 # Nothing but the module's entry point is for other libraries in the process to see.

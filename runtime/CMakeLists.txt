@@ -15,5 +15,6 @@ clyth_add_layer(
   pool.cpp
   programs.cpp
   queue.cpp
+  record_argument.cpp
   stream.cpp)
 target_link_libraries(clyth_runtime PUBLIC clyth_driver OpenCL::OpenCL PRIVATE Threads::Threads)

@@ -74,6 +74,8 @@ def _adapt(value: Any, label: str) -> tuple[Any, ...]:
         if hasattr(value, "mask"):
             raise TypeError(f"{label} is a masked array\nhint: pass its .data and its .mask")
         return "host", np.asarray(value), 1
+    if isinstance(value, ctypes.Structure | ctypes.Union):  # one that is no group
+        return "constant", None
     if isinstance(value, ctypes.Array):
         try:
             return "host", from_ctypes(value), 1

@@ -169,6 +169,8 @@ void Call::add_host_array(std::size_t index, nb::handle ndarray, int lanes) {
 }
 
 void Call::add_unusual(std::size_t index, nb::handle object) {
+  if (const nb::object group = call_python("clyth._groups", "unpack", object); !group.is_none())
+    return add_group(index, to_group_kind(to_text(group[0])), group[1]);
   const nb::object adapted =
       call_python("clyth._arguments", "adapt", object, from_text(label(index)), is_item(index));
   const std::string form = to_text(adapted[0]);

@@ -15,68 +15,11 @@ using NamedConstants = std::vector<std::pair<std::string, Constant>>;
 
 constexpr std::size_t kDeepestValue = 100;
 
-/// Null stands for a name or a cell with no value.
-bool same(const Snapshot* seen, PyObject* live) {
-  return seen != nullptr && live != nullptr ? seen->matches(live)
-                                            : seen == nullptr && live == nullptr;
-}
-
-/// `live` is a tuple or a list, or null for an empty one.
-bool same_items(const std::vector<const Snapshot*>& seen, PyObject* live) {
-  if (live == nullptr) return seen.empty();
-  if (PySequence_Fast_GET_SIZE(live) != std::ssize(seen)) return false;
-  return std::equal(seen.begin(), seen.end(), PySequence_Fast_ITEMS(live), same);
-}
-
-bool same_captures(const Snapshot& seen, PyObject* live) {
-  if (!same_items(seen.items, PyFunction_GET_DEFAULTS(live))) return false;
-  PyObject* const keywords = PyFunction_GET_KW_DEFAULTS(live);
-  if ((keywords != nullptr ? PyDict_GET_SIZE(keywords) : 0) != std::ssize(seen.keyword_defaults)) {
-    return false;
-  }
-  for (const auto& [name, value] : seen.keyword_defaults) {
-    if (!same(value, PyDict_GetItem(keywords, name))) return false;
-  }
-  for (Py_ssize_t i = 0; i < std::ssize(seen.cells); ++i) {
-    PyObject* const cell = PyTuple_GET_ITEM(PyFunction_GET_CLOSURE(live), i);
-    if (!same(seen.cells[i].value, PyCell_GET(cell))) return false;
-  }
-  return true;
-}
-
-bool same_function(const Snapshot& seen, PyObject* live) {
-  if (!PyFunction_Check(live) || PyFunction_GET_CODE(live) != seen.object ||
-      PyFunction_GET_GLOBALS(live) != seen.globals) {
-    return false;
-  }
-  if (seen.visiting != nullptr) return seen.visiting == live;
-  seen.visiting = live;
-  const bool result = same_captures(seen, live);
-  seen.visiting = nullptr;
-  return result;
-}
-
 nb::list items_of(nb::handle dict) {
   return dict.is_none() ? nb::list() : nb::list(dict.attr("items")());
 }
 
 }  // namespace
-
-bool Snapshot::matches(PyObject* live) const {
-  if (live == frozen) return true;
-  auto* const type = reinterpret_cast<PyObject*>(Py_TYPE(live));
-  switch (kind) {
-    case Kind::Never: return false;
-    case Kind::Object: return live == object;
-    case Kind::Instance: return type == object;
-    case Kind::Number: return to_number(live) == number;
-    case Kind::String: return PyUnicode_CheckExact(live) && PyUnicode_Compare(live, frozen) == 0;
-    case Kind::Sequence: return type == object && same_items(items, live);
-    case Kind::Function: return same_function(*this, live);
-    case Kind::Kernel: return live == object && items.front()->matches(function);
-  }
-  return false;
-}
 
 /// The names of a module, or those that a function sees. A function's cells were all taken with
 /// it, so this serves any other function that its snapshot matches.
@@ -136,28 +79,44 @@ const Snapshot& Capture::take_kernel(nb::handle function) {
 }
 
 const Snapshot* Capture::take_global(PyObject* globals, std::string_view name) {
+  return take_entry(
+      globals, name, [&](nb::handle live) -> auto& { return take(live); });
+}
+
+const Snapshot* Capture::take_entry(PyObject* dict, std::string_view name,
+                                    const std::function<const Snapshot&(nb::handle)>& take_value) {
   PyObject* interned = from_text(name).release().ptr();
   PyUnicode_InternInPlace(&interned);
   const nb::object key = nb::steal(interned);
   for (const Global& known : globals_) {
-    if (known.globals == globals && known.name == interned) return known.value;
+    if (known.globals == dict && known.name == interned) return known.value;
   }
-  const nb::object live = nb::borrow(PyDict_GetItem(globals, interned));
-  const Snapshot* value = live.is_valid() ? &take(live) : nullptr;
-  globals_.push_back({globals, hold(key), value});
+  const nb::object live = nb::borrow(PyDict_GetItem(dict, interned));
+  name_ = name;
+  const Snapshot* value = live.is_valid() ? &take_value(live) : nullptr;
+  globals_.push_back({dict, hold(key), value});
   return value;
 }
 
 bool Capture::globals_match() const {
-  return std::ranges::all_of(globals_, [](const Global& global) {
-    return same(global.value, PyDict_GetItem(global.globals, global.name));
-  });
+  return std::ranges::all_of(globals_,
+                             [](const Global& global) {
+                               return same(global.value,
+                                           PyDict_GetItem(global.globals, global.name));
+                             }) &&
+         std::ranges::all_of(pinned_,
+                             [](const auto& pin) { return pin.value->matches(pin.name); }) &&
+         std::ranges::all_of(resolution_orders_, [](const auto& entry) {
+           return reinterpret_cast<PyTypeObject*>(entry.first)->tp_mro == entry.second;
+         });
 }
 
 const Snapshot& Capture::take(nb::handle value, Path& path) {
   PyObject* const live = value.ptr();
   const auto outer = std::ranges::find(path, live, &Path::value_type::first);
   if (outer != path.end() && outer->second->constant) return *outer->second;
+  if (const auto seen = latest_.find(live); seen != latest_.end() && seen->second->matches(live))
+    return *seen->second;
   if (PyFunction_Check(live)) {
     // One function gets one Constant, so that `is` holds for it and it is compiled once.
     for (const Snapshot* known : functions_) {
@@ -167,9 +126,9 @@ const Snapshot& Capture::take(nb::handle value, Path& path) {
 
   Snapshot& snapshot = snapshots_.emplace_back();
   if (outer != path.end()) {
-    snapshot.constant = Constant::opaque("a value that contains itself");
+    snapshot = {Kind::Object, Constant::opaque("a value that contains itself"), hold(value)};
   } else if (path.size() > kDeepestValue) {
-    snapshot.constant = Constant::opaque("a value that is nested this deeply");
+    snapshot = {Kind::Object, Constant::opaque("a value that is nested this deeply"), hold(value)};
   } else if (const std::optional<Number> number = to_number(value)) {
     snapshot = {Kind::Number, Constant::number(*number)};
     snapshot.frozen = hold(value);
@@ -184,10 +143,11 @@ const Snapshot& Capture::take(nb::handle value, Path& path) {
     if (PyTuple_CheckExact(live) || PyList_CheckExact(live)) {
       take_sequence(snapshot, value, path);
     } else if (PyFunction_Check(live) &&
-               call_python("clyth._values", "provided_name", value).is_none()) {
+               call_python("clyth._classify", "provided_name", value).is_none()) {
       take_function(snapshot, value, nb::none(), path);
     } else {
       take_other(snapshot, value, path);
+      latest_[live] = &snapshot;
     }
     path.pop_back();
   }
@@ -224,7 +184,7 @@ void Capture::take_function(Snapshot& snapshot, nb::handle function, nb::handle 
   }
   for (const nb::handle entry : items_of(function.attr("__kwdefaults__"))) {
     const Snapshot& value = take(entry[1], path);
-    snapshot.keyword_defaults.push_back({hold(entry[0]), &value});
+    snapshot.named.push_back({hold(entry[0]), &value});
     defaults.emplace_back(to_text(entry[0]), *value.constant);
   }
   NamedConstants types;
@@ -246,6 +206,7 @@ void Capture::take_function(Snapshot& snapshot, nb::handle function, nb::handle 
   for (const nb::handle name : code.attr("co_freevars")) {
     const nb::object value =
         nb::borrow(PyCell_GET(PyTuple_GET_ITEM(closure.ptr(), std::ssize(snapshot.cells))));
+    name_ = to_text(name);
     snapshot.cells.push_back({hold(name), value.is_valid() ? &take(value, path) : nullptr});
   }
   snapshot.kind = Kind::Function;
@@ -253,9 +214,12 @@ void Capture::take_function(Snapshot& snapshot, nb::handle function, nb::handle 
 }
 
 void Capture::take_other(Snapshot& snapshot, nb::handle value, Path& path) {
-  const nb::object meaning = call_python("clyth._values", "classify", value);
+  const nb::object meaning = call_python("clyth._classify", "classify", value);
   const std::string form = to_text(meaning[0]);
   const nb::object detail = meaning[1];
+  if (form == "group") return take_group(snapshot, value, detail, path);
+  if (form == "descriptor") return take_descriptor(snapshot, value, path);
+  if (form == "table") return take_table(snapshot, value, path);
   if (form == "instance") {
     // Only its type is held, so that a large array is freed when the program drops it.
     snapshot = {Kind::Instance, Constant::opaque(to_text(detail)), hold(value.type())};
@@ -271,6 +235,11 @@ void Capture::take_other(Snapshot& snapshot, nb::handle value, Path& path) {
   }
   if (form == "provided") {
     snapshot.constant = Constant::provided(to_text(detail));
+  } else if (form == "class") {
+    snapshot.constant = take_class(value, path);
+  } else if (form == "enum member") {
+    snapshot.constant =
+        Constant::enum_member(*take(value.type(), path).constant, nb::cast<std::int64_t>(detail));
   } else if (form == "module") {
     snapshot.constant = Constant::module(to_text(detail),
                                          environment(hold(PyModule_GetDict(value.ptr())), nullptr));
@@ -295,7 +264,11 @@ void Capture::take_other(Snapshot& snapshot, nb::handle value, Path& path) {
 }
 
 std::shared_ptr<Environment> Capture::environment(PyObject* globals, const Snapshot* function) {
-  environments_.push_back(std::make_unique<Names>(*this, globals, function));
+  return lend(std::make_unique<Names>(*this, globals, function));
+}
+
+std::shared_ptr<Environment> Capture::lend(std::unique_ptr<Environment> names) {
+  environments_.push_back(std::move(names));
   // Borrowed. The capture holds constants that refer to it, so owning it would be a cycle.
   return {environments_.back().get(), [](Environment* /*borrowed*/) {}};
 }

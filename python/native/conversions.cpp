@@ -167,6 +167,11 @@ nb::object from_number(const Number& number) {
   return nb::handle(numpy.scalars[static_cast<std::size_t>(number.scalar)].first)(value);
 }
 
+Group::Kind to_group_kind(std::string_view name) {
+  constexpr std::array kNames{"tuple", "list", "instance", "partial", "method"};
+  return static_cast<Group::Kind>(std::ranges::find(kNames, name) - kNames.begin());
+}
+
 Shape to_shape(nb::handle sequence) {
   Shape shape;
   for (const nb::handle item : sequence) {

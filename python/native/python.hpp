@@ -11,6 +11,7 @@
 #include "clyth/constant.hpp"
 #include "clyth/diagnostic.hpp"
 #include "clyth/dtype.hpp"
+#include "clyth/plan.hpp"
 
 namespace clyth::python {
 
@@ -52,6 +53,9 @@ nb::object from_dtype(DType dtype);
 /// kernels have. Runs no Python code.
 std::optional<Number> to_number(nb::handle object);
 nb::object from_number(const Number& number);
+
+/// From the name that clyth/_groups.py has for it.
+Group::Kind to_group_kind(std::string_view name);
 
 /// From a sequence of integers.
 Shape to_shape(nb::handle sequence);

@@ -244,11 +244,6 @@ def test_other_kinds_of_captured_value():
     assert agrees(f)
 
 
-class Point:
-    def norm(self, x):
-        return x
-
-
 LOOP = []
 LOOP.append(LOOP)
 
@@ -257,12 +252,11 @@ LOOP.append(LOOP)
     ("value", "message"),
     [
         ({1: 2}, "a dict"),
-        (np.arange(3), "pass it as one"),
-        (Point(), "classes"),
-        (Point().norm, "not a plain Python function"),
+        (np.zeros(3, "i4,f4"), "pass it as an argument"),
+        ([].append, "not a plain Python function"),
         (LOOP, "contains itself"),
     ],
-    ids=["dict", "array", "instance", "method", "loop"],
+    ids=["dict", "array", "method", "loop"],
 )
 def test_what_kernels_cannot_use_is_refused_at_its_line(value, message):
     def f(x):

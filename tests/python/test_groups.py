@@ -67,7 +67,7 @@ def first(out, items):
 
 def test_what_the_kernel_leaves_alone_may_be_anything(run):
     out = np.zeros(1)
-    items = [1.5, {}, np.array(["text"]), 2**70, None]
+    items = [1.5, {}, np.array(["text"]), 2**70, 2**64 - 1, None]
     items.append(items)
     run(first)(out, items)
     assert out[0] == 1.5

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -32,8 +34,9 @@ struct Zeros {
 };
 
 class Environment;
+struct Class;
 
-/// A value known at compile time: a number, string, tuple, type, function or module.
+/// A value known at compile time: a number, string, tuple, type, function, class or module.
 /// Immutable, cheap to copy and safe to share between threads.
 class Constant {
  public:
@@ -66,6 +69,16 @@ class Constant {
                            const std::vector<std::pair<std::string, Constant>>& defaults = {},
                            const std::vector<std::pair<std::string, Constant>>& annotations = {});
   static Constant module(std::string name, std::shared_ptr<Environment> environment);
+  /// Instances and bound methods are made by `pack`.
+  static Constant of_class(const Class& description);
+  /// `number` is a flag's value, or for any other enumeration a position in Class::enumerators.
+  static Constant enum_member(const Constant& enumeration, std::int64_t number);
+  /// A "property" of a getter and a setter, each of which may be None, or a "staticmethod" or
+  /// "classmethod" of one function.
+  static Constant descriptor(std::string kind, const std::vector<Constant>& functions);
+  /// A table, from its elements in C order. `name` is a hint for OpenCL C.
+  static Constant array(Scalar scalar, const Shape& shape, std::span<const std::byte> bytes,
+                        std::string name = "table");
   /// A host object with no meaning in kernels. Using it is an error that quotes `description`,
   /// as in "a dict".
   static Constant opaque(std::string description);
@@ -83,6 +96,38 @@ class Constant {
 
  private:
   std::shared_ptr<const frontend::Value> value_;
+};
+
+/// A class, for a host that holds live ones.
+struct Class {
+  enum class Form : std::uint8_t { Plain, NamedTuple, Structure, Enum };
+
+  /// Of a dataclass, a named tuple or a `ctypes.Structure`.
+  struct Field {
+    std::string name;
+    std::optional<Constant> fallback;
+    bool is_factory = false;  ///< `fallback` is called for each instance.
+    bool init = true;
+    bool compare = true;
+    bool keyword_only = false;
+    std::optional<Constant> ctype;  ///< In a Structure: a type, an array type or a class.
+  };
+
+  std::string name;
+  Form form = Form::Plain;
+  /// The method resolution order, without this class and the library's. If one is opaque, so is
+  /// the class.
+  std::vector<Constant> ancestors;
+  /// Its own attributes, less the descriptors of fields. Each class needs an Environment of its
+  /// own. A method that `@dataclass` wrote is provided as "dataclasses.__init__" and so on.
+  std::shared_ptr<Environment> members;
+  std::vector<Field> fields;  ///< Inherited ones included.
+  bool is_dataclass = false;
+  bool is_frozen = false;
+  std::vector<std::pair<std::string, Constant>> enumerators;  ///< Without aliases.
+  bool is_int = false;                                        ///< An IntEnum or IntFlag.
+  bool is_flag = false;                                       ///< A Flag or IntFlag.
+  std::string exception;  ///< The built-in exception that it derives from, or "".
 };
 
 /// Tells the compiler what the free names of a function, or the attributes of a module, mean.

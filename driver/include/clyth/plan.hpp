@@ -51,6 +51,9 @@ struct Group {
   enum class Kind : std::uint8_t {
     Tuple,
     List,
+    Instance,  ///< A class or a record's dtype, then the fields, with their names as keywords.
+    Partial,   ///< A callable, then its first arguments and keywords.
+    Method,    ///< A function, the class that it is written in or None, and its `self`.
   };
   /// An argument with more numbers than this has them all as compile-time values, since OpenCL
   /// promises only 1024 bytes for a kernel's arguments.
@@ -73,6 +76,8 @@ struct Unpacked {
   std::vector<std::pair<std::string, Constant>> items;
 };
 std::optional<Unpacked> unpack(const Constant& constant);
+/// The reverse. An instance with an `identity`, such as its address, can be compared with `is`.
+Constant pack(const Unpacked& group, const void* identity = nullptr);
 
 /// As Python reaches it: "whole[2]" or "whole.keyword".
 std::string name_of_item(std::string_view whole, std::size_t position, std::string_view keyword);

@@ -12,6 +12,7 @@ from clyth._emulator.catalog import GLOBAL_FENCE, LOCAL_FENCE
 from clyth._emulator.promotion import as_element, as_stored
 from clyth._emulator.races import ATOMIC, READ, WRITE, Shadow
 from clyth._emulator.state import Launch
+from clyth._groups import Fields
 from clyth._values import element_of
 from clyth._vectors import Type, vector
 
@@ -157,7 +158,9 @@ class Array:
         elif self._is_record:
             names = self._data.dtype.names or ()
             parts: Any = (
-                value if isinstance(value, tuple | Record | np.void) else [value] * len(names)
+                value
+                if isinstance(value, tuple | Record | Fields | np.void)
+                else [value] * len(names)
             )
             for name, part in zip(names, list(parts), strict=True):
                 self.field(name)[at] = part

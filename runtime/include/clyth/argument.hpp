@@ -16,6 +16,12 @@
 
 namespace clyth {
 
+struct Argument;
+
+namespace detail {
+Argument record_argument(DType dtype, const void* bytes);
+}
+
 /// One argument of a call. Every constructor is implicit.
 struct Argument {
   using Value = std::variant<Number, VectorValue, Array, Shared, Constant, Group, Image>;
@@ -40,6 +46,10 @@ struct Argument {
       std::get<VectorValue>(value).lanes.push_back(Number::load(dtype_of<T>.scalar, &lane));
     }
   }
+
+  /// A struct is passed by value. Its members keep their types, and an array of them is a tuple.
+  template <RecordElement T>
+  Argument(const T& record) : Argument(detail::record_argument(dtype_of<T>, &record)) {}
 
   /// Python's tuple. Its numbers are run-time values, and the kernel may write to its arrays.
   template <class... Items>
@@ -69,6 +79,13 @@ std::vector<CallArgument> describe(std::span<const Argument> arguments);
 inline Argument keyword(std::string name, Argument argument) {
   argument.keyword = std::move(name);
   return argument;
+}
+
+/// An instance of a class of the module, such as `module.evaluate("Params")`, whose `__init__` is
+/// not run. Each of `fields` is a `keyword`.
+inline Argument instance(Constant of_class, std::vector<Argument> fields) {
+  fields.insert(fields.begin(), keyword("__class__", std::move(of_class)));
+  return {Group::Kind::Instance, std::move(fields)};
 }
 
 /// Python's own `bool`, `int`, `float` or `complex`, which takes the type of what it meets: `x[i] *
