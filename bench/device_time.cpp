@@ -81,6 +81,26 @@ Shape best_local(const Problem& problem, const std::function<Event(const Shape&)
   return candidates[std::ranges::min_element(times) - times.begin()];
 }
 
+Kernel load_kernel(const Queue& queue, const std::string& source, const std::string& file,
+                   const Workload& workload, const Settings& settings, const Tuning& tuning) {
+  const Module module = Module::from_string(source, file);
+  return {queue, module.kernel(workload.name, {.checked = !settings.unchecked, .tuning = tuning})};
+}
+
+void print_source(const Plan& plan) {
+  fmt::print("{}\n// Launched with global size {} and local size {}.\n", plan.variant->source,
+             show_launch(plan, plan.global), show_launch(plan, plan.local));
+}
+
+/// With the source on standard output, a table steps aside so that it can be redirected.
+std::FILE* table_stream(const Settings& settings) {
+  return settings.print_source ? stderr : stdout;
+}
+
+Sizes sizes_for(const Device& device, const Settings& settings) {
+  return settings.sizes.value_or(device.info().kind == DeviceKind::Gpu ? Sizes::Gpu : Sizes::Cpu);
+}
+
 class Race {
  public:
   Race(const Queue& queue, const Settings& settings, Sizes sizes)
@@ -136,9 +156,7 @@ class Race {
  private:
   /// Parses the file afresh, so the kernel has nothing cached.
   [[nodiscard]] Kernel load(const Workload& workload, const Tuning& tuning) const {
-    const Module module = Module::from_string(source_, "kernels.py");
-    return {harness_.queue(),
-            module.kernel(workload.name, {.checked = !settings_.unchecked, .tuning = tuning})};
+    return load_kernel(harness_.queue(), source_, "kernels.py", workload, settings_, tuning);
   }
 
   [[nodiscard]] Runner runner(const Kernel& kernel, const std::vector<Argument>& arguments,
@@ -151,11 +169,6 @@ class Race {
     return [=] { return edited.run(plan, arguments); };
   }
 
-  static void print_source(const Plan& plan) {
-    fmt::print("{}\n// Launched with global size {} and local size {}.\n", plan.variant->source,
-               show_launch(plan, plan.global), show_launch(plan, plan.local));
-  }
-
   const Settings& settings_;
   Sizes sizes_;
   Harness harness_;
@@ -163,17 +176,70 @@ class Race {
   std::string source_;
 };
 
+/// One side of a pair, with the output of its first launch.
+struct Side {
+  Kernel kernel;
+  Plan plan;
+  Array output;
+};
+
+Side prepare(const std::string& file, const Workload& workload, const Problem& problem,
+             const Harness& harness, const Settings& settings, const Tuning& tuning) {
+  const Kernel kernel = load_kernel(harness.queue(), read_file(BENCH_FOLDER "/abstraction/" + file),
+                                    file, workload, settings, tuning);
+  const Array output = harness.copy(problem.output);
+  const std::vector<Argument> arguments = with_output(output, problem.inputs);
+  const Plan plan = kernel.plan(arguments);
+  if (settings.print_source) print_source(plan);
+  kernel.launch(arguments).event.wait();
+  return {kernel, plan, output};
+}
+
 }  // namespace
+
+bool report_abstraction(std::span<const Workload> chosen, const Settings& settings) {
+  const Device device = choose_device(settings.device);
+  const Sizes sizes = sizes_for(device, settings);
+  Harness harness(Queue(device, {.profiling = true}));
+  std::FILE* out = table_stream(settings);
+  constexpr std::string_view kRow = "{:<14}{:>10}{:>13}{:>8}{:>13}{:>8}{:>7}{}\n";
+  fmt::print(out, "\nClasses and generators against flattening by hand, on {}\n", device.name());
+  fmt::print(out, kRow, "workload", "n", "flat ms", "checks", "abstract ms", "checks", "ratio", "");
+
+  bool passed = true;
+  for (const Workload& workload : chosen) {
+    std::fflush(out);
+    try {
+      const Problem problem = workload.make(harness, workload.size(sizes), sizes);
+      const std::vector<Argument> arguments = with_output(problem.output, problem.inputs);
+      for (const Tuning& tuning : settings.tunings) {
+        const Side flat = prepare("flat.py", workload, problem, harness, settings, tuning);
+        const Side abstract = prepare("abstract.py", workload, problem, harness, settings, tuning);
+        harness.compare(abstract.output, flat.output, problem.tolerance);
+        const std::vector<double> times =
+            interleave({[&] { return flat.kernel.launch(arguments).event; },
+                        [&] { return abstract.kernel.launch(arguments).event; }},
+                       settings.repetitions);
+        fmt::print(out, kRow, workload.name, workload.size(sizes), fmt::format("{:.3f}", times[0]),
+                   flat.plan.variant->sites.size(), fmt::format("{:.3f}", times[1]),
+                   abstract.plan.variant->sites.size(), fmt::format("{:.2f}", times[0] / times[1]),
+                   tuning.str().empty() ? "" : "  " + tuning.str());
+      }
+    } catch (const Error& error) {
+      fmt::print(out, "{:<14}FAILED: {}\n", workload.name, error.what());
+      passed = false;
+    }
+  }
+  return passed;
+}
 
 bool report_device_time(std::span<const Workload> chosen, const Settings& settings) {
   const Device device = choose_device(settings.device);
   const DeviceInfo& info = device.info();
-  const Sizes sizes =
-      settings.sizes.value_or(info.kind == DeviceKind::Gpu ? Sizes::Gpu : Sizes::Cpu);
+  const Sizes sizes = sizes_for(device, settings);
   Race race(Queue(device, {.profiling = true}), settings, sizes);
 
-  // With the source on standard output, the table steps aside so that it can be redirected.
-  std::FILE* out = settings.print_source ? stderr : stdout;
+  std::FILE* out = table_stream(settings);
   constexpr std::string_view kRow = "{:<14}{:>10}{:>13}{:>8}{:>10}{:>8}{:>7}{:>8}{:>14}{}\n";
   fmt::print(out, "{} ({}, driver {}), checks {}, medians of {}\n", device.name(), info.platform,
              info.driver_version, settings.unchecked ? "off" : "on", settings.repetitions);

@@ -25,5 +25,7 @@ struct Settings {
 
 /// Prints the table. False if a workload failed or gave the wrong output.
 bool report_device_time(std::span<const Workload> chosen, const Settings& settings);
+/// Likewise for pairs: kernels with classes and generators against the same flattened by hand.
+bool report_abstraction(std::span<const Workload> chosen, const Settings& settings);
 
 }  // namespace clyth::bench

@@ -11,7 +11,9 @@ namespace {
 
 int run(int argc, char** argv) {
   std::vector<std::string> known;
-  for (const Workload& workload : workloads()) known.push_back(workload.name);
+  for (const auto list : {workloads(), pairs()}) {
+    for (const Workload& workload : list) known.push_back(workload.name);
+  }
   const std::map<std::string, Sizes> size_names{
       {"gpu", Sizes::Gpu}, {"cpu", Sizes::Cpu}, {"tiny", Sizes::Tiny}};
 
@@ -27,8 +29,8 @@ int run(int argc, char** argv) {
       ->check(CLI::IsMember({"gpu", "cpu", "tiny"}));
   app.add_option("-r,--repetitions", settings.repetitions, "Timed runs of each side")
       ->check(CLI::Range(1, 10000));
-  app.add_option("--only", only, "Print just one of the two tables")
-      ->check(CLI::IsMember({"device", "translation"}));
+  app.add_option("--only", only, "Print just one of the tables")
+      ->check(CLI::IsMember({"device", "translation", "abstraction"}));
   app.add_flag("--unchecked", settings.unchecked, "Compile with checked=False");
   app.add_option("-t,--tuning", tunings,
                  "As lanes=4,group=64x4, or 'default'. Repeat it to compare several")
@@ -48,6 +50,8 @@ int run(int argc, char** argv) {
     if (!settings.replacement.empty() && (names.size() != 1 || tunings.size() > 1)) {
       throw CLI::ValidationError("--replace", "name exactly one workload, and at most one tuning");
     }
+    if (!settings.replacement.empty() && std::ranges::count(pairs(), names[0], &Workload::name) > 0)
+      throw CLI::ValidationError("--replace", "name a workload of kernels.py");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
@@ -55,15 +59,25 @@ int run(int argc, char** argv) {
   for (const std::string& text : tunings)
     settings.tunings.push_back(text == "default" ? Tuning() : Tuning::parse(text));
   if (!sizes.empty()) settings.sizes = size_names.at(sizes);
-  if (settings.print_source || !settings.replacement.empty()) only = "device";
 
-  std::vector<Workload> chosen;
-  for (const Workload& workload : workloads()) {
-    if (names.empty() || std::ranges::count(names, workload.name) > 0) chosen.push_back(workload);
+  const bool shows_code = settings.print_source || !settings.replacement.empty();
+  bool passed = true;
+  const auto report = [&](std::string_view table, std::span<const Workload> all, auto print) {
+    std::vector<Workload> chosen;
+    for (const Workload& workload : all) {
+      if (names.empty() || std::ranges::count(names, workload.name) > 0) chosen.push_back(workload);
+    }
+    const bool is_wanted = only.empty() || only == table || (shows_code && only == "translation");
+    if (is_wanted && !chosen.empty()) passed = print(chosen, settings) && passed;
+  };
+  if (!shows_code) {
+    report("translation", workloads(), [](std::span<const Workload> chosen, const Settings& with) {
+      return report_translation_time(chosen, with.repetitions);
+    });
   }
-  const bool translated = only == "device" || report_translation_time(chosen, settings.repetitions);
-  const bool ran = only == "translation" || report_device_time(chosen, settings);
-  return translated && ran ? 0 : 1;
+  report("device", workloads(), report_device_time);
+  report("abstraction", pairs(), report_abstraction);
+  return passed ? 0 : 1;
 }
 
 }  // namespace

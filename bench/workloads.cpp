@@ -79,6 +79,30 @@ Problem black_scholes(Harness& harness, std::int64_t n, Sizes) {
   return problem;
 }
 
+Problem ray_tracer(Harness& harness, std::int64_t n, Sizes) {
+  constexpr int kSide = 4;
+  std::minstd_rand random;
+  const auto unit = [&] { return static_cast<float>(random() % 1000) / 1000; };
+  // A row is a centre, a radius and a colour. The spheres float apart, above the floor.
+  std::vector<float> rows;
+  for (int across = 0; across < kSide; ++across) {
+    for (int back = 0; back < kSide; ++back) {
+      rows.insert(rows.end(),
+                  {static_cast<float>(across) - 1.5F, 2 * unit() - 0.5F, static_cast<float>(back),
+                   0.25F + unit() / 5, unit(), unit(), unit()});
+    }
+  }
+  const Array spheres = to_device(harness.queue(), rows).reshape({std::int64_t{kSide} * kSide, 7});
+  Problem problem{zeros<float>(harness, {n, n, 3}), {spheres, weak(3)}};
+  // A ray that grazes an edge may hit on one side only, and each bounce magnifies rounding.
+  problem.tolerance = {.absolute = 1e-3F, .outliers = 2e-3};
+  return problem;
+}
+
+Problem neighbours(Harness& harness, std::int64_t n, Sizes) {
+  return {zeros<float>(harness, {n, n}), {harness.floats({n, n}, -1, 1)}};
+}
+
 }  // namespace
 
 std::span<const Workload> workloads() {
@@ -101,6 +125,14 @@ std::span<const Workload> workloads() {
        {1 << 26, 1 << 22, 10007},
        {"price=float32[:]", "spot=float32[:]", "strike=float32[:]", "years=float32[:]"},
        black_scholes},
+  };
+  return all;
+}
+
+std::span<const Workload> pairs() {
+  static const std::vector<Workload> all{
+      {"ray_tracer", {4096, 384, 67}, {}, ray_tracer},
+      {"neighbours", {16384, 2048, 131}, {}, neighbours},
   };
   return all;
 }

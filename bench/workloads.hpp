@@ -1,4 +1,4 @@
-// The nine workloads: their sizes, their data, and how each side is called.
+// The workloads: their sizes, their data, and how each side is called.
 #pragma once
 
 #include <span>
@@ -32,6 +32,9 @@ struct Workload {
   [[nodiscard]] std::int64_t size(Sizes which) const { return sizes[static_cast<int>(which)]; }
 };
 
+/// The nine of kernels.py.
 std::span<const Workload> workloads();
+/// Those that abstraction/ has twice. Both sides are compiled by clyth, and called alike.
+std::span<const Workload> pairs();
 
 }  // namespace clyth::bench
