@@ -75,6 +75,13 @@ void write_record(Context& ctx, const Value& target, const Operand& value) {
          fmt::format("the record has {} fields, and this gives {}", fields.size(), items.size()));
   }
   for (std::size_t i = 0; i < fields.size(); ++i) {
+    // A Structure holds its arrays as tuples, and here a tuple would be one record.
+    if (type && type->form == Class::Form::Structure && items[i].is(Kind::Tuple))
+      items[i] =
+          Value::of(Kind::List, std::vector(items[i].items().begin(), items[i].items().end()));
+    // It may be a view of the very field.
+    if (value.value.is(Kind::Tuple) && items[i].is_array() && static_shape(items[i]))
+      items[i] = copy_array(ctx, {items[i], value.span});
     write(ctx, *record_field(target, fields[i].name), {items[i], value.span},
           value.value.is(Kind::Array) ? Cast::Explicit : Cast::Store);
   }
@@ -96,13 +103,17 @@ void write_element(Context& ctx, const Value& target, const Operand& value, Cast
   view.table->values[position] = stored->value;
 }
 
-/// Whether it is a row of numbers that can be stored one by one.
+/// Whether it is a row of numbers, or a list of records, that can be stored one by one.
 bool is_plain_row(const Value& target, const Value& value) {
+  if (target.dtype().record != nullptr) {
+    const bool is_broadcast = value.items().size() == 1 && !ir::is_constant(*target.extent(0), 1);
+    return target.rank() == 1 && value.is(Kind::List) && !value.has(Kind::Array) && !is_broadcast;
+  }
   const bool is_lanes = value.is_vector() && target.dtype().lanes == 1;
   const bool has_items = value.is_sequence() && value.items().size() > 1 &&
                          !value.has(Kind::Array) &&
                          std::ranges::none_of(value.items(), is_array_like);
-  return target.rank() == 1 && target.dtype().record == nullptr && (is_lanes || has_items);
+  return target.rank() == 1 && (is_lanes || has_items);
 }
 
 /// An array's `value` has the target's shape already.
