@@ -231,10 +231,16 @@ Wide Widener::evaluate(const ExprPtr& original) {
   }
 
   // What was proven holds only for the lanes that are running.
-  const ExprPtr expr = mask() ? with_proofs(original, false, false) : original;
+  const ExprPtr expr = mask() || is_conditional_ ? with_proofs(original, false, false) : original;
   std::vector<Wide> operands;
   operands.reserve(expr->operands.size());
-  for (const ExprPtr& operand : expr->operands) operands.push_back(evaluate(operand));
+  const bool was_conditional = is_conditional_;
+  for (const ExprPtr& operand : expr->operands) {
+    operands.push_back(evaluate(operand));
+    const bool chooses = expr->op == Op::And || expr->op == Op::Or || expr->op == Op::Select;
+    if (chooses && !operands[0].is_uniform()) is_conditional_ = true;
+  }
+  is_conditional_ = was_conditional;
   if (std::ranges::all_of(operands, &Wide::is_uniform) && expr->op != Op::Insert) {
     charge(cost_of(*expr));
     return on_first_lane(expr, operands, {});

@@ -201,7 +201,8 @@ class Widener {
   double scalar_weight_ = 1;
   double wide_weight_ = 1;
   bool has_written_ = false;
-  bool strides_far_ = false;  ///< In a loop such as `range(id, n, global_size)`.
+  bool is_conditional_ = false;  ///< In an operand that only some lanes use.
+  bool strides_far_ = false;     ///< In a loop such as `range(id, n, global_size)`.
 };
 
 /// Of a vector, or the parts of a complex number.

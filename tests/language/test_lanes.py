@@ -257,3 +257,20 @@ def test_complex_numbers(device, tuning):
     c = (rng.integers(-9, 9, 51) / 8 + 1j * rng.integers(1, 9, 51) / 8).astype(np.complex64)
     c[0] = 0.25 + 0.5j
     device.agree(text, np.zeros(51, np.complex128), np.zeros(51, np.int8), c, flags=tuned(tuning))
+
+
+@pytest.mark.parametrize("tuning", [CPU, ADJACENT])
+def test_records(device, tuning):
+    text = """
+    @clyth.kernel
+    def program(out, bodies):
+        i = clrt.get_global_id(0)
+        for k in range(3):
+            if bodies[i]["kind"] > k:
+                out[i]["at"][k] = bodies[i]["at"][k] * bodies[k]["mass"] + bodies[i]["mass"]
+        out[i]["kind"] = bodies[i]["kind"] + 1
+    """
+    bodies = np.zeros(37, [("kind", np.uint8), ("mass", np.float64), ("at", np.float32, 3)])
+    for name in bodies.dtype.names:
+        bodies[name] = rng.integers(0, 5, bodies[name].shape)
+    device.agree(text, np.zeros_like(bodies), bodies, flags=tuned(tuning))
