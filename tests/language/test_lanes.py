@@ -203,8 +203,6 @@ def test_a_lock_is_not_taken_in_lanes(device):
         clrt.atomic_add(state, 1, clrt.get_global_id(0))
         clrt.atomic_xchg(state, 0, 0)
     """
-    if "cpu" not in device.clythc("devices").stdout.lower():
-        pytest.skip("a GPU's own work-items may run in step")
     result = device.run(text, np.zeros(2, np.int32), size=40, flags=tuned(CPU))
     assert result.state.tolist() == [0, sum(range(40))]
 
