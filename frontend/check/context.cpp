@@ -92,10 +92,6 @@ void fail(Span span, std::string message, std::string hint) {
   throw CompileError(ir::error_at(span, std::move(message), std::move(hint)));
 }
 
-void not_yet(Span span, std::string_view what, std::string hint) {
-  fail(span, fmt::format("{} are not supported yet", what), std::move(hint));
-}
-
 void outside_subset(Span span, std::string_view what, std::string hint) {
   fail(span, fmt::format("kernels cannot use {}", what), std::move(hint));
 }

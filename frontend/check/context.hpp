@@ -215,8 +215,6 @@ class Step {
 };
 
 [[noreturn]] void fail(Span span, std::string message, std::string hint = {});
-/// For what the language has and this compiler lacks. `what` is plural: "classes".
-[[noreturn]] void not_yet(Span span, std::string_view what, std::string hint = {});
 /// For Python that the language leaves out.
 [[noreturn]] void outside_subset(Span span, std::string_view what, std::string hint);
 /// Runs `work`, adding a note to any error that leaves it.

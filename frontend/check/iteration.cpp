@@ -152,6 +152,7 @@ ExprPtr length_of(Context& ctx, const Operand& iterable) {
 
 Value item_at(Context& ctx, const Operand& iterable, const ExprPtr& position) {
   const Value& value = iterable.value;
+  check_usable(iterable);
   switch (value.kind) {
     case Kind::Number: return pick_item(ctx, {lanes_of(ctx, value), iterable.span}, position);
     case Kind::Fused:
