@@ -44,7 +44,8 @@ double iterations_of(const Stmt& stmt) {
   const auto stop = constant_integer(*loop->stop);
   const auto step = constant_integer(*loop->step);
   if (!start || !stop || step.value_or(0) == 0) return kUsualIterations;
-  return std::clamp(static_cast<double>((*stop - *start) / *step), 1.0, kUsualIterations);
+  return std::clamp(static_cast<double>(*stop - *start) / static_cast<double>(*step), 1.0,
+                    kUsualIterations);
 }
 
 }  // namespace

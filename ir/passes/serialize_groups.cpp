@@ -322,11 +322,11 @@ class Serializer {
     Body body;
     Body after;
     std::set<VarId> own = own_variables(stretch.body);
-    for (auto stmt = recomputed_.rbegin(); stmt != recomputed_.rend(); ++stmt) {
-      if (!own.contains(stmt->as<Assign>()->target)) continue;
-      own.merge(own_variables({*stmt}));
-      body.insert(body.begin(), *stmt);
-    }
+    std::for_each(recomputed_.rbegin(), recomputed_.rend(), [&](const Stmt& stmt) {
+      if (!own.contains(stmt.as<Assign>()->target)) return;
+      own.merge(own_variables({stmt}));
+      body.insert(body.begin(), stmt);
+    });
     const std::vector<VarId> assigned = assigned_in({stretch});
     for (const VarId id : own) {
       if (!carried_.contains(id) || kernel_.variables[id].type->is_array()) continue;
@@ -368,8 +368,7 @@ class Serializer {
 /// What an atomic stores, given the element's value.
 ExprPtr updated(const Expr& atomic, const ExprPtr& old) {
   const std::string_view name = atomic.builtin->name.substr(std::string_view("atomic_").size());
-  const ExprPtr value =
-      atomic.operands.size() == 1 ? constant(old->type, 1) : atomic.operands.back();
+  ExprPtr value = atomic.operands.size() == 1 ? constant(old->type, 1) : atomic.operands.back();
   if (name == "xchg") return value;
   if (is_float(old->type->scalar()) && name != "add" && name != "sub")
     return name == "cmpxchg" ? nullptr : intrinsic(name == "min" ? "fmin" : "fmax", {old, value});
