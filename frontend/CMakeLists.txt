@@ -28,6 +28,7 @@ clyth_add_layer(
   check/names.cpp
   check/operators.cpp
   check/overlap.cpp
+  check/representations.cpp
   check/signatures.cpp
   check/specializer.cpp
   check/statements.cpp

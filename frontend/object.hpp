@@ -25,6 +25,7 @@ struct Class {
     bool compare = true;
     bool keyword_only = false;
     Value ctype;  ///< In a Structure: a Type, with a shape for an array, or a Class.
+    bool repr = true;
   };
 
   std::string name;

@@ -120,7 +120,7 @@ std::string represent_items(const Value& value) {
 
 std::string TypeSpec::name() const {
   if (!shape) return number_name(dtype, weak);
-  return ir::Type{ir::Type::Kind::Array, dtype, ir::Space::Global, *shape}.name();
+  return ir::Type{ir::Type::Kind::Array, dtype, space, *shape}.name();
 }
 
 Value Value::number(ExprPtr expr, bool weak) {

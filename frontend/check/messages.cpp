@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "frontend/check/objects.hpp"
 #include "frontend/check/specializer.hpp"
 #include "frontend/check/text.hpp"
 #include "frontend/library/library.hpp"
@@ -44,6 +45,18 @@ Message join(const std::vector<Message>& messages, const Message& separator) {
   raise(ctx, std::move(fault), std::move(message.values));
 }
 
+/// The name of a class of the user's, or "" if it is no exception.
+std::string_view own_exception_name(const Operand& type) {
+  const ClassPtr& own = type.value.cls();
+  if (own->exception.empty()) return {};
+  for (const char* method : {"__init__", "__new__", "__str__"}) {
+    if (!find_member(own, method)) continue;
+    outside_subset(type.span, fmt::format("an exception that defines '{}'", method),
+                   "give its message as the argument");
+  }
+  return own->name;
+}
+
 /// `sep` or `end`, for which None means the default.
 void set_option(Context& ctx, const ast::Keyword& keyword, Message& option) {
   const auto* singleton = keyword.value->as<ast::Singleton>();
@@ -73,6 +86,7 @@ void check_print(Context& ctx, const ast::Call& node) {
 /// the ids and indices in it decide the launch's size.
 void check_print_if_possible(Context& ctx, const ast::Call& node) {
   const Locals locals = ctx.locals;
+  const std::size_t slots = ctx.slots.size();
   const Override calls(ctx.specializer.calls, ctx.specializer.calls);
   const std::size_t start = ctx.out->size();
   try {
@@ -80,6 +94,7 @@ void check_print_if_possible(Context& ctx, const ast::Call& node) {
   } catch (const CompileError&) {
     ctx.out->resize(start);
     ctx.locals = locals;
+    ctx.slots.resize(slots);
     ctx.reachable = true;
   }
 }
@@ -92,10 +107,11 @@ void check_raise(Context& ctx, const ast::Raise& node) {
   const ast::Expr& type = with_message != nullptr ? *with_message->func : *node.exception;
   const Operand exception = operand(ctx, type);
   check_usable(exception);
-  const std::string_view name = exception_name(exception.value);
+  const std::string_view name = exception.value.is(Kind::Class) ? own_exception_name(exception)
+                                                                : exception_name(exception.value);
   if (name.empty()) {
     fail(type.span, fmt::format("cannot raise {}", describe(exception.value)),
-         "raise one of Python's own exceptions, such as ValueError");
+         "raise one of Python's exceptions, such as ValueError, or a subclass of one");
   }
   if (with_message != nullptr && !with_message->keywords.empty()) {
     fail(with_message->keywords[0].span, fmt::format("{}() takes no keyword arguments", name));

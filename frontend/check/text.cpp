@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "frontend/check/objects.hpp"
 #include "frontend/syntax/repr.hpp"
 #include "ir/format.hpp"
 #include "ir/utf8.hpp"
@@ -47,48 +48,6 @@ std::string quoted(const std::string& text, char conversion) {
     rest.remove_prefix(c.size);
   }
   return ascii;
-}
-
-Message enclose(Context& ctx, std::string opening, std::span<const Value> items, char conversion,
-                std::string closing, Span span) {
-  Message message(std::move(opening));
-  for (const Value& item : items) {
-    if (&item != items.data()) message += Message(", ");
-    message += show(ctx, {item, span}, conversion);
-  }
-  return message += Message(std::move(closing));
-}
-
-/// A value that has no formats of its own. `conversion` is not 0.
-Message show_object(Context& ctx, const Operand& operand, char conversion) {
-  const Value& value = operand.value;
-  const Span span = operand.span;
-  const char inner = conversion == 'a' ? 'a' : 'r';
-  const std::span<const Value> items = value.items();
-  if (value.is_vector()) {
-    return enclose(ctx, value.expr->type->name() + "(", items_of(ctx, operand), 's', ")", span);
-  }
-  switch (value.kind) {
-    case Kind::String: return Message(quoted(value.text(), conversion));
-    case Kind::Ellipsis: return Message("Ellipsis");
-    case Kind::List: return enclose(ctx, "[", items, inner, "]", span);
-    case Kind::Tuple: return enclose(ctx, "(", items, inner, items.size() == 1 ? ",)" : ")", span);
-    case Kind::Range: {
-      Message message = enclose(ctx, "range(", items.first(2), inner, "", span);
-      const ExprPtr is_unit = ir::binary(ir::Op::Equal, items[2].expr, ir::index_constant(1));
-      return message += choose_message(
-                 ctx, is_unit, [] { return Message(")"); },
-                 [&] { return enclose(ctx, ", ", items.last(1), inner, ")", span); }, span);
-    }
-    case Kind::Type:
-      if (value.type().weak) return Message(fmt::format("<class '{}'>", value.type().name()));
-      break;
-    default: break;
-  }
-  check_usable(operand);
-  if (is_static(value)) return Message(represent(value));
-  fail(span, fmt::format("a kernel cannot show {} as text", describe(value)),
-       "show its numbers one by one, or as a tuple");
 }
 
 /// The name of the built-in `str`, `repr`, `ascii` or `format`, if that is what a call calls.
@@ -267,12 +226,28 @@ Message show(Context& ctx, const Operand& operand, char conversion,
              const std::string& specification) {
   const Step step(ctx, operand.span);
   const Value& value = operand.value;
+  if (value.is(Kind::Union)) {
+    return show_union(ctx, operand, [&](const Operand& item) {
+      return show(ctx, item, conversion, specification);
+    });
+  }
+  const ClassPtr type = class_of(value);
+  if (const auto method = conversion == 0 ? find_method(value, "__format__") : std::nullopt) {
+    const Operand given{Value::of(Kind::String, specification), operand.span};
+    return show(ctx, {call(ctx, *method, {given}, operand.span), operand.span}, 's');
+  }
+  if (type && type->is_int && conversion == 0 && !find_member(type, "__str__")) {
+    return show(ctx, {value.items()[0], operand.span}, 0, specification);
+  }
+  if (value.is(Kind::String)) {
+    return padded(Message(quoted(value.text(), conversion)), specification, operand.span);
+  }
   if (value.is_scalar()) {
     if (conversion == 0) return show_number(ctx, operand, {Part::Kind::Format, specification});
     const auto kind = conversion == 's' ? Part::Kind::Str : Part::Kind::Repr;
     return padded(show_number(ctx, operand, {kind}), specification, operand.span);
   }
-  if (conversion == 0 && !specification.empty() && !value.is(Kind::String)) {
+  if (conversion == 0 && !specification.empty() && !(type && type->form == Class::Form::Enum)) {
     fail(operand.span, fmt::format("{} takes no format specification", describe(value)),
          "format its numbers one by one, or pad the whole with !s");
   }
@@ -299,12 +274,15 @@ Message show(Context& ctx, const ast::Expr& node, char conversion,
 
 Message show_string(Context& ctx, const ast::Expr& node) {
   if (makes_text(ctx, node)) return make_text(ctx, node);
-  const Value value = evaluate(ctx, node);
-  if (!value.is(Kind::String)) {
-    fail(node.span, fmt::format("expected a string, and this is {}", describe(value)),
-         "use an f-string");
-  }
-  return Message(value.text());
+  const auto text_of = [&](const Operand& string) {
+    if (!string.value.is(Kind::String)) {
+      fail(node.span, fmt::format("expected a string, and this is {}", describe(string.value)),
+           "use an f-string");
+    }
+    return Message(string.value.text());
+  };
+  const Operand value = operand(ctx, node);
+  return value.value.is(Kind::Union) ? show_union(ctx, value, text_of) : text_of(value);
 }
 
 std::string constant_text(const Message& message, Span span, std::string_view role) {

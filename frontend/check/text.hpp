@@ -36,6 +36,13 @@ Message show_number(Context& ctx, const Operand& number, ir::Text::Part part);
 /// The text of a message that has no gaps. `role` is what it is for: "a format".
 std::string constant_text(const Message& message, Span span, std::string_view role);
 
+// representations.cpp
+/// A value that is neither a scalar nor a string. `conversion` is not 0.
+Message show_object(Context& ctx, const Operand& operand, char conversion);
+/// Whichever item a union holds, of those from `first` on.
+Message show_union(Context& ctx, const Operand& choice, ir::Callback<Message(const Operand&)> each,
+                   std::size_t first = 0);
+
 // templates.cpp
 /// `format % values`
 Message percent_format(Context& ctx, const Operand& format, const Operand& values);

@@ -143,6 +143,7 @@ void read_options(Class::Field& field, const Value& options) {
       field.is_factory = names[i] != "default";
     }
     if (names[i] == "init") field.init = value.constant_integer() != 0;
+    if (names[i] == "repr") field.repr = value.constant_integer() != 0;
     if (names[i] == "compare") field.compare = value.constant_integer() != 0;
     if (names[i] == "kw_only") field.keyword_only = value.constant_integer() != 0;
   }
@@ -198,6 +199,7 @@ Value dataclass(const NativeCall& call) {
   };
   if (flag(call.ctx, given[1], true)) write("__init__");
   if (flag(call.ctx, given[2], true)) write("__eq__");
+  if (flag(call.ctx, given[6], true)) write("__repr__");
   if (flag(call.ctx, given[3], false)) for_each_word("__lt__ __le__ __gt__ __ge__", write);
   return class_value(std::make_shared<const Class>(std::move(type)));
 }

@@ -58,7 +58,7 @@ void require_contiguous(Context& ctx, const Operand& array) {
 ExprPtr pass_array(const NativeCall& call, const Operand& array, const TypeSpec& wanted,
                    bool is_written) {
   const Elements elements(call, array);
-  if (elements.type().dtype != wanted.dtype || array.value.rank() != std::ssize(*wanted.shape)) {
+  if (elements.dtype() != wanted.dtype || array.value.rank() != std::ssize(*wanted.shape)) {
     fail(array.span, fmt::format("{}() takes {} here, and this is {}", call.name, wanted.name(),
                                  describe(array.value)));
   }
@@ -69,8 +69,11 @@ ExprPtr pass_array(const NativeCall& call, const Operand& array, const TypeSpec&
             "ValueError", "an extern function takes an axis of {}, and this has {}",
             {fixed, array.value.extent(axis)});
   }
+  if (!elements.has_pointer())
+    fail(array.span, "this array has no memory of its own for C to point to",
+         "pass a .copy() of it");
   require_contiguous(call.ctx, array);
-  return elements.pointer(is_written && elements.type().space != ir::Space::Constant);
+  return elements.pointer(is_written);
 }
 
 Value call_extern(const NativeCall& bound) {

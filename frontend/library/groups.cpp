@@ -276,13 +276,13 @@ Value copy(const NativeCall& call) {
   const auto& given = call.positional(is_strided ? 4 : 3, is_strided ? 5 : 4);
   const Elements to(call, given[0]);
   const Elements from(call, given[1]);
-  const bool gathers = to.type().space == ir::Space::Local;
-  if ((gathers ? from : to).type().space != ir::Space::Global ||
-      (gathers ? to : from).type().space != ir::Space::Local ||
-      to.type().dtype != from.type().dtype) {
+  const bool gathers = to.space() == ir::Space::Local;
+  if ((gathers ? from : to).space() != ir::Space::Global ||
+      (gathers ? to : from).space() != ir::Space::Local || to.dtype() != from.dtype() ||
+      to.dtype().record != nullptr) {
     fail(call.span,
          fmt::format("cannot copy {} to {}", describe(given[1].value), describe(given[0].value)),
-         "one array is global and the other local, and both have one element type");
+         "one array is global and the other local, and both hold numbers of one type");
   }
   const ExprPtr one = ir::index_constant(1);
   const ExprPtr length = keep(ctx, to_index(ctx, given[2], "a number of elements"));
@@ -297,8 +297,7 @@ Value copy(const NativeCall& call) {
   ir::While loop{ctx.function.add_label(), ir::binary(Op::Less, index, length)};
   emit_into(ctx, loop.body, [&] {
     const ExprPtr far = ir::exact(Op::Mul, index, stride);
-    const ExprPtr value = keep(ctx, from.at(gathers ? far : index));
-    emit(ctx, ir::Store{to.at(gathers ? index : far), value});
+    to.write(gathers ? index : far, from.read(gathers ? far : index));
     emit(ctx, ir::Assign{index->index, ir::exact(Op::Add, index, step)});
   });
   emit(ctx, std::move(loop));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontend/check/arrays.hpp"
 #include "frontend/library/opencl.hpp"
 
 namespace clyth::frontend {
@@ -47,7 +48,7 @@ std::optional<VectorAccess> parse_access(std::string_view name) {
 ExprPtr locate(const NativeCall& call, const VectorAccess& access, const Elements& array,
                const Operand& offset) {
   Context& ctx = call.ctx;
-  const DType element = array.type().dtype;
+  const DType element = array.dtype();
   const bool is_plain = element.lanes == 1 && !element.record &&
                         (is_integer(element.scalar) || is_float(element.scalar));
   if (!is_plain || (element.scalar == Scalar::Float16) != access.is_half) {
@@ -76,11 +77,11 @@ Value load_vector(const NativeCall& call) {
   const auto& given = call.positional(2, 2);
   const Elements array(call, given[1]);
   const ExprPtr position = locate(call, access, array, given[0]);
-  const Scalar scalar = access.is_half ? Scalar::Float32 : array.type().scalar();
+  const Scalar scalar = access.is_half ? Scalar::Float32 : array.dtype().scalar;
   std::vector<ExprPtr> lanes;
   lanes.reserve(access.lanes);
   for (int i = 0; i < access.lanes; ++i) {
-    lanes.push_back(ir::convert(array.at(after(position, i)), scalar));
+    lanes.push_back(ir::convert(array.read(after(position, i)), scalar));
   }
   const ExprPtr loaded =
       access.lanes == 1 ? lanes[0] : ir::vector(ir::number_type(scalar, access.lanes), lanes);
@@ -92,11 +93,10 @@ Value store_vector(const NativeCall& call) {
   const VectorAccess access = *parse_access(call.name);
   const auto& given = call.positional(3, 3);
   const Elements array(call, given[2]);
-  if (array.type().space == ir::Space::Constant) fail(given[2].span, "this array is read-only");
   check_number(given[0], fmt::format("{}()", call.name));
   const ir::Type* type = held_type(ctx, given[0].value);
   if (type->lanes() != access.lanes ||
-      (access.is_half ? !is_float(type->scalar()) : type->scalar() != array.type().scalar())) {
+      (access.is_half ? !is_float(type->scalar()) : type->scalar() != array.dtype().scalar)) {
     fail(given[0].span,
          fmt::format("{}() cannot store {} in {}", call.name, describe(given[0].value),
                      describe(given[2].value)),
@@ -110,7 +110,7 @@ Value store_vector(const NativeCall& call) {
       lane = ir::external(fmt::format("py_half{}_{}", access.rounding, opencl_name(type->scalar())),
                           ir::number_type(Scalar::Float32), {lane});
     }
-    emit(ctx, ir::Store{array.at(after(position, i)), ir::convert(lane, array.type().scalar())});
+    array.write(after(position, i), ir::convert(lane, array.dtype().scalar));
   }
   return {};
 }
@@ -118,12 +118,11 @@ Value store_vector(const NativeCall& call) {
 Value prefetch(const NativeCall& call) {
   const auto& given = call.positional(2, 2);
   const Elements array(call, given[0]);
-  if (array.type().space != ir::Space::Global)
-    fail(given[0].span, "prefetch() takes a global array");
+  if (array.space() != ir::Space::Global) fail(given[0].span, "prefetch() takes a global array");
   const ExprPtr count = keep(call.ctx, to_index(call.ctx, given[1], "a number of elements"));
   array.require_count(count, ir::index_constant(1));
-  // It is only a hint, and OpenCL has none for records.
-  if (array.type().dtype.record) return {};
+  // It is only a hint, and OpenCL has none for records or their fields.
+  if (!array.has_pointer()) return {};
   emit(call.ctx,
        ir::Invoke{{},
                   ir::external("prefetch", ir::void_type(),
@@ -135,18 +134,37 @@ Value prefetch(const NativeCall& call) {
 
 Elements::Elements(const NativeCall& call, const Operand& array)
     : ctx_(call.ctx), array_(array.value), span_(array.span), size_(ir::index_constant(1)) {
-  if (!array_.is(Kind::Array) || !array_.expr || type().is_image()) {
+  if (!array_.is_array() || (array_.expr && array_.expr->type->is_image())) {
     fail(span_,
          fmt::format("{}() needs an array here, and this is {}", call.name, describe(array_)));
   }
+  if (array_.is(Kind::Fused)) check_current(ctx_, array);
   for (int axis = 0; axis < array_.rank(); ++axis) {
     size_ = ir::exact(Op::Mul, size_, array_.extent(axis));
   }
   size_ = reuse(ctx_, size_, "size");
 }
 
-ExprPtr Elements::at(ExprPtr position) const {
-  return element_of(unravel(ctx_, array_, std::move(position)));
+ir::Space Elements::space() const {
+  return array_.is(Kind::Array) && array_.expr ? array_.expr->type->space : ir::Space::Constant;
+}
+
+bool Elements::has_pointer() const {
+  return space() != ir::Space::Constant && array_.expr->type->dtype.record == nullptr;
+}
+
+void Elements::note_written() const {
+  if (space() == ir::Space::Constant) fail(span_, "this array is read-only");
+  note_change(ctx_, array_, span_);
+}
+
+ExprPtr Elements::read(ExprPtr position) const {
+  return read_array(ctx_, unravel(ctx_, array_, std::move(position))).expr;
+}
+
+void Elements::write(ExprPtr position, ExprPtr value) const {
+  note_written();
+  emit(ctx_, ir::Store{element_of(unravel(ctx_, array_, std::move(position))), std::move(value)});
 }
 
 void Elements::require_count(const ExprPtr& count, const ExprPtr& stride) const {
@@ -161,6 +179,7 @@ void Elements::require_count(const ExprPtr& count, const ExprPtr& stride) const 
 }
 
 ExprPtr Elements::pointer(bool is_written) const {
+  if (is_written) note_written();
   Value first = array_;
   while (first.rank() > 0) first = fix_axis(first, ir::index_constant(0));
   return ir::pointer(*element_of(first), is_written);

@@ -192,6 +192,10 @@ std::optional<TypeSpec> find_type(std::string_view module, std::string_view name
     if (name == "complex") return TypeSpec{{Scalar::Complex128}, true};
   }
   const bool is_ours = module.starts_with("clyth");
+  if (const auto image = module == "clyth" ? ImageType::named(name) : std::nullopt) {
+    const ir::Type& type = *ir::image_type(*image);
+    return TypeSpec{.dtype = type.dtype, .shape = type.shape, .space = type.space};
+  }
   for (const Scalar scalar : kScalars) {
     if ((is_ours || module == "numpy") && name == name_of(scalar)) return TypeSpec{{scalar}};
   }
@@ -262,6 +266,7 @@ class ProvidedModule final : public Namespace {
       add(name_of(scalar));
       for (const int lanes : {2, 3, 4, 8, 16}) add(fmt::format("{}{}", opencl_name(scalar), lanes));
     }
+    for (const ImageType& image : ImageType::all()) add(image.name());
     for (const TypeAlias& alias : kTypeAliases) for_each_word(alias.names, add);
     for (const NamedConstant& constant : kConstants) add(constant.name);
     for (const ir::Builtin& builtin : ir::builtins()) add(builtin.name);

@@ -19,16 +19,22 @@ class Elements {
  public:
   Elements(const NativeCall& call, const Operand& array);
 
-  [[nodiscard]] const ir::Type& type() const { return *array_.expr->type; }
+  [[nodiscard]] DType dtype() const { return array_.dtype(); }
+  /// A table or an array expression counts as constant.
+  [[nodiscard]] ir::Space space() const;
   [[nodiscard]] const ExprPtr& size() const { return size_; }
-  /// The Load of an element that is known to exist.
-  [[nodiscard]] ExprPtr at(ExprPtr position) const;
+  /// These two take a position that is known to exist.
+  [[nodiscard]] ExprPtr read(ExprPtr position) const;
+  void write(ExprPtr position, ExprPtr value) const;
   /// Checks that `count` elements exist, from the first and `stride` apart. That is positive.
   void require_count(const ExprPtr& count, const ExprPtr& stride) const;
-  /// A pointer to the first element.
+  /// Whether it is numbers in memory, and not records, their fields or a computed value.
+  [[nodiscard]] bool has_pointer() const;
   [[nodiscard]] ExprPtr pointer(bool is_written) const;
 
  private:
+  void note_written() const;
+
   Context& ctx_;
   Value array_;
   Span span_;

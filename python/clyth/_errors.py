@@ -1,6 +1,9 @@
 """clyth's own exceptions. What a kernel raises, and a wrong call, use Python's."""
 
+import builtins
+import sys
 import warnings
+from collections.abc import Iterator
 
 
 class CompileError(Exception):
@@ -42,6 +45,25 @@ class Unquoted(str):
     """The message of a KeyError, which would otherwise show it in quotes and on one line."""
 
     __repr__ = str.__str__
+
+
+def _subclasses(base: type[BaseException]) -> Iterator[type[BaseException]]:
+    for subclass in base.__subclasses__():
+        yield subclass
+        yield from _subclasses(subclass)
+
+
+def kernel_error(name: str, message: str, filename: str) -> BaseException:
+    """The exception that a kernel in `filename` raised, which the compiler knows by name."""
+    kind = getattr(builtins, name, None)
+    if kind is None:
+        named = [kind for kind in _subclasses(BaseException) if kind.__name__ == name]
+        homes = [
+            vars(m) for m in list(sys.modules.values()) if getattr(m, "__file__", 0) == filename
+        ]
+        visible = [kind for kind in named if any(v is kind for h in homes for v in h.values())]
+        kind = (visible or named or [RuntimeError])[-1]
+    return kind(Unquoted(message) if issubclass(kind, KeyError) else message)
 
 
 def warn(message: str, filename: str, lineno: int) -> None:

@@ -46,9 +46,10 @@ nb::object to_python(const std::exception_ptr& thrown) {
   } catch (const ArgumentError& error) {
     return builtin_class(error.exception())(from_text(message_and_hint(error.diagnostic())));
   } catch (const KernelError& error) {
-    nb::object message = message_of(error);
-    if (error.exception() == "KeyError") message = our_class("Unquoted")(message);
-    const nb::object raised = builtin_class(error.exception())(message);
+    const nb::object message = message_of(error);
+    const nb::object raised =
+        call_python("clyth._errors", "kernel_error", from_text(error.exception()), message,
+                    from_text(error.diagnostic().location.file));
     raised.attr("work_item") = from_shape({error.work_item().begin(), error.work_item().end()});
     return located(raised, error.diagnostic().location);
   } catch (const MemoryError& error) {

@@ -1,5 +1,6 @@
 """What kernels print and raise. The expected text is what the same function gives in CPython."""
 
+import dataclasses
 import itertools
 import math
 import warnings
@@ -196,3 +197,24 @@ def test_translated_code_calls_printf(python, root):
         '   0: +1.500 is 100% "odd"??/ \\ é True (np.float32(1.5), 0) float2(1.5, 1.5)\n'
         "even    0 1.50\n"
     )
+
+
+class Diverged(KeyError):
+    pass
+
+
+@dataclasses.dataclass
+class Cell:
+    value: float
+    hidden: int = dataclasses.field(default=0, repr=False)
+
+
+def test_live_classes(run, capsys):
+    @clyth.task
+    def program(a):
+        print(Cell(a[0]))
+        raise Diverged(a[0])
+
+    with pytest.raises(Diverged, match=r"2\.5"):
+        run(program, np.array([2.5]))
+    assert capsys.readouterr().out == f"{Cell(np.float64(2.5))}\n"

@@ -1,0 +1,7 @@
+import clyth
+from clyth import float4, image2d
+
+
+@clyth.task
+def run(a: float4[:], picture: image2d, n: int):
+    picture[0, 0].x = 1

@@ -1,0 +1,8 @@
+import clyth
+import clyth.runtime as clrt
+from clyth import float4, image2d
+
+
+@clyth.task
+def run(a: float4[:], picture: image2d, n: int):
+    a[0] = clrt.read_imagef(picture, n, (0, 0))
