@@ -278,6 +278,10 @@ void BoundArguments::take_array(std::size_t parameter, const ArrayLayout& layout
   if (!declared.annotation) return;
   const TypeSpec& wanted = *declared.annotation;
   if (!wanted.shape) contradict(parameter, type_name());
+  const bool wants_image = wanted.space != ir::Space::Global;
+  if ((wants_image || layout.image) && wanted.name() != type_name()) {
+    contradict(parameter, type_name(), layout.image ? "" : "make an image of it first");
+  }
   const bool has_lane_axis = wanted.dtype.lanes > 1 && layout.dtype.lanes == 1;
   const std::size_t rank = wanted.shape->size();
   if (layout.dtype.record != wanted.dtype.record) {

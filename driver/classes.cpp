@@ -29,7 +29,7 @@ Constant Constant::of_class(const Class& description) {
     made.fields.push_back({field.name,
                            field.fallback ? std::optional(field.fallback->value()) : std::nullopt,
                            field.is_factory, field.init, field.compare, field.keyword_only,
-                           field.ctype ? field.ctype->value() : Value()});
+                           field.ctype ? field.ctype->value() : Value(), field.repr});
   }
   for (const auto& [name, value] : description.enumerators)
     made.enumerators.emplace_back(name, value.value());

@@ -142,6 +142,7 @@ class Signature {
   }
 
   [[nodiscard]] Value placeholder_for(TypeSpec type, ir::Space space, std::size_t i) const {
+    if (type.space != ir::Space::Global) space = type.space;  // an image
     if (type.shape) return placeholder(ir::array_type(type.dtype, space, *type.shape), false, i);
     if (type.weak) type.dtype.scalar = ir::weak_type(type.dtype.scalar, kernel_.settings.real);
     return placeholder(ir::number_type(type.dtype), type.weak, i);
@@ -156,7 +157,8 @@ class Signature {
   [[nodiscard]] Value run_time_parameter(std::size_t i, TypeSpec type, ir::Space space) {
     const Parameter& parameter = kernel_.parameters[i];
     if (const std::optional<TypeSpec>& wanted = parameter.annotation) {
-      if (wanted->shape.has_value() != type.shape.has_value()) contradict(parameter, type.name());
+      if (wanted->shape.has_value() != type.shape.has_value() || wanted->space != type.space)
+        contradict(parameter, type.name());
       if (type.shape && wanted->dtype.lanes > 1 && !type.shape->empty() && type.dtype.lanes == 1 &&
           (type.shape->back() == wanted->dtype.lanes || type.shape->back() == ir::kDynamic)) {
         type.dtype.lanes = wanted->dtype.lanes;

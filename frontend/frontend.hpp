@@ -15,7 +15,7 @@ struct Settings {
   Scalar real = Scalar::Float64;  ///< What Python's `float` is.
   bool asserts = true;
   bool is_exact = false;         ///< Sums of arrays add in NumPy's order.
-  bool skips_debugging = false;  ///< Calls of `print` and `breakpoint` do nothing.
+  bool skips_debugging = false;  ///< Skips `breakpoint()`, and a `print` that does not compile.
 };
 
 struct Specialization {

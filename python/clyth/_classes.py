@@ -49,6 +49,7 @@ class Field(NamedTuple):
     compare: bool = True
     keyword_only: bool = False
     ctype: object = None
+    repr: bool = True
 
 
 class Description(NamedTuple):
@@ -82,7 +83,7 @@ def _is_users(cls: type) -> bool:
     package = str(cls.__module__).partition(".")[0]
     is_foreign = package in sys.stdlib_module_names or package in ("numpy", "clyth", "pyopencl")
     is_made = "__dataclass_fields__" in vars(cls) or cls is types.SimpleNamespace
-    return is_made or not (is_foreign or cls.__flags__ & IS_IMMUTABLE)
+    return (is_made and package != "clyth") or not (is_foreign or cls.__flags__ & IS_IMMUTABLE)
 
 
 def structure_fields(cls: type) -> list[tuple[Any, ...]]:
@@ -126,7 +127,15 @@ def _dataclass_field(field: "dataclasses.Field[Any]") -> Field:
     is_factory = field.default_factory is not dataclasses.MISSING
     default = field.default_factory if is_factory else field.default
     given = () if default is dataclasses.MISSING else (default,)
-    return Field(field.name, given, is_factory, field.init, field.compare, field.kw_only is True)
+    return Field(
+        field.name,
+        given,
+        is_factory,
+        field.init,
+        field.compare,
+        field.kw_only is True,
+        repr=field.repr,
+    )
 
 
 def describe(cls: Any) -> Description:

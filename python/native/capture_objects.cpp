@@ -100,7 +100,8 @@ Constant Capture::take_class(nb::handle cls, Path& path) {
                      .init = flag(field, "init"),
                      .compare = flag(field, "compare"),
                      .keyword_only = flag(field, "keyword_only"),
-                     .ctype = take(field.attr("ctype"), path).constant});
+                     .ctype = take(field.attr("ctype"), path).constant,
+                     .repr = flag(field, "repr")});
     for (const nb::handle value : field.attr("default")) added.fallback = pin(value, path);
   }
   for (const nb::handle entry : facts.attr("enumerators"))

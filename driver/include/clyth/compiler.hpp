@@ -29,7 +29,8 @@ struct Options {
   std::optional<Scalar> real;
   /// False makes every launch use the general variant, which tests compare the others with.
   bool optimize = true;
-  /// Skips calls of `print` and `breakpoint`, for a host that runs the kernel as Python.
+  /// Skips `breakpoint()`, and each `print` that does not compile, for a host that runs the kernel
+  /// as Python.
   bool debug = false;
   /// For launches. Ahead-of-time translation ignores it.
   Tuning tuning;

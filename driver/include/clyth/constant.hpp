@@ -111,6 +111,7 @@ struct Class {
     bool compare = true;
     bool keyword_only = false;
     std::optional<Constant> ctype;  ///< In a Structure: a type, an array type or a class.
+    bool repr = true;
   };
 
   std::string name;

@@ -77,3 +77,14 @@ def test_errors_in_c_are_the_users():
         caller_of(mistyped)(np.zeros(1, np.int32))
     with pytest.raises(NotImplementedError, match="stand-in"):
         caller_of(mistyped).emulate(np.zeros(1, np.int32))
+
+
+def test_as_an_argument_and_in_a_reduction(run):
+    @clyth.kernel
+    def reduce_with(a, function):
+        i = clrt.get_global_id(0)
+        a[i] = clrt.work_group_reduce(a[i], function)
+
+    a = np.int32([3, 9, 4])
+    run(reduce_with, a, clrt.extern("", "max", [int32, int32], int32, python=max))
+    assert a.tolist() == [9, 9, 9]

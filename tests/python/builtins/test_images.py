@@ -147,3 +147,15 @@ def test_emulation_needs_no_device(python, no_device):
         print(out.get())
     """
     assert python(script, env={"CLYTH_EMULATE": "1", **no_device}).stdout == "[5 0]\n"
+
+
+def test_images_in_a_tuple_and_their_rows(run):
+    @clyth.task
+    def program(out: float4[:], pictures):
+        for picture in pictures:
+            for k, pixel in enumerate(picture[1]):
+                out[k] += pixel
+
+    a, out = noise(2, 2, 3, 4), np.zeros((3, 4), np.float32)
+    run(program, out, tuple(map(clyth.to_image, a)))
+    np.testing.assert_array_equal(out, a[:, 1].sum(axis=0))

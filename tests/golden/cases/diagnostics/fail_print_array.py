@@ -6,4 +6,4 @@ from clyth import float32
 def run(a: float32[:], n: int):
     print(a)
 #| error at 11 `a`: a kernel cannot show float32[:] array as text
-#|   hint: show its numbers one by one, or as a tuple
+#|   hint: only a small array of real numbers, with a compile-time shape, is shown whole; print its elements in a loop

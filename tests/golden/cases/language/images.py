@@ -1,6 +1,6 @@
 import clyth
 import clyth.runtime as clrt
-from clyth import image2d, uimage2d_array
+from clyth import float2, image2d, uimage2d_array
 
 SMOOTH = clrt.CLK_ADDRESS_CLAMP_TO_EDGE | clrt.CLK_FILTER_LINEAR
 
@@ -9,4 +9,4 @@ SMOOTH = clrt.CLK_ADDRESS_CLAMP_TO_EDGE | clrt.CLK_FILTER_LINEAR
 def halve(small: image2d, large: image2d, masks: uimage2d_array):
     y, x = clrt.grid(2)
     if masks[-1, y, x].x:
-        small[y, x] = clrt.read_imagef(large, SMOOTH, (2 * x + 1.0, 2 * y + 1.0))
+        small[y, x] = clrt.read_imagef(large, SMOOTH, float2(x, y) * 2 + 1)
