@@ -74,13 +74,13 @@ struct Value {
     Bound,       ///< `items` are a callable and its first arguments.
     Descriptor,  ///< The property, static or class method that `text` names, of `items`.
     Super,       ///< `items` are a class and an instance or subclass of it.
-    Lost,        ///< Something that can no longer be used. `text` says why.
-    Shared,      ///< `clyth.shared(...)`, which only a launch can pass.
-    Outline,     ///< An array of which only the type and shape are known.
-    Function,    ///< `items` are the closure's defaults, then its captures.
-    Itself,      ///< Among a function's captures, that function.
-    Native,      ///< The provided function with the dotted name `text`.
-    Decorator,   ///< Such as `clyth.const('n')`.
+    Lost,     ///< Something that can no longer be used. `text` says why, then a hint on a new line.
+    Shared,   ///< `clyth.shared(...)`, which only a launch can pass.
+    Outline,  ///< An array of which only the type and shape are known.
+    Function,   ///< `items` are the closure's defaults, then its captures.
+    Itself,     ///< Among a function's captures, that function.
+    Native,     ///< The provided function with the dotted name `text`.
+    Decorator,  ///< Such as `clyth.const('n')`.
     Module,
     Opaque,  ///< Something with no meaning in kernels, which `text` describes.
   };

@@ -142,6 +142,17 @@ void View::fix(int axis, const ExprPtr& index) {
   axes.erase(axes.begin() + axis);
 }
 
+void View::split(const std::vector<ExprPtr>& shape) {
+  Axis axis = axes[0];
+  axis.expected = -1;
+  axes.clear();
+  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
+    axis.extent = *extent;
+    axes.insert(axes.begin(), axis);
+    axis.step = ir::binary(Op::Mul, axis.step, *extent);
+  }
+}
+
 void View::enter_field(std::size_t field) {
   const std::size_t inner_axes = dtype().record->fields[field].shape.size();
   path += static_cast<char>(field);

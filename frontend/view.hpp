@@ -76,6 +76,8 @@ struct View {
   void advance(int axis, const ExprPtr& count);
   /// Takes an axis away, at an index known to exist.
   void fix(int axis, const ExprPtr& index);
+  /// Gives the elements of a row, in C order, another shape.
+  void split(const std::vector<ExprPtr>& shape);
   /// Narrows a view of records to one of their fields.
   void enter_field(std::size_t field);
 

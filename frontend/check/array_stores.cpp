@@ -17,6 +17,12 @@ using Body = ir::Callback<void(const Extents&)>;
 /// A few statements read better than a loop, and leave the driver nothing to unroll.
 constexpr std::int64_t kMostUnrolledElements = 4;
 
+/// Elements that may be copied aside, because a store would overwrite them too early.
+constexpr std::int64_t kMostBuffered = 1024;
+constexpr std::string_view kOverlap =
+    "this stores into elements that it has yet to read, and they are too many to set aside; store "
+    "into a second array";
+
 /// The number of elements, as far as it matters, if it is known at compile time.
 std::optional<std::int64_t> static_size(const Extents& shape) {
   Int128 size = 1;
@@ -192,13 +198,11 @@ Value checked_mask(Context& ctx, const Value& target, const Value& mask, Span sp
 }
 
 bool is_small(const Value& array) {
-  constexpr std::int64_t kMostBuffered = 1024;
   return static_size(View(array).shape()).value_or(kMostBuffered + 1) <= kMostBuffered;
 }
 
 /// The orders in which a source can be stored. One that overlaps the target is copied if it can be.
 Orders separate(Context& ctx, const Value& target, Value& source, Span span) {
-  if (!source.is_array() || source.rank() == 0) return safe_orders(ctx, target, {}, span);
   const Extents shape = View(target).shape();
   if (ctx.evaluating()) source = copy_array(ctx, {source, span});
   const Value whole = broadcast_to(ctx, {source, span}, shape);
@@ -206,6 +210,69 @@ Orders separate(Context& ctx, const Value& target, Value& source, Span span) {
   const bool copies = !ir::is_constant(*orders.forward, 1) && is_small(source);
   source = copies ? broadcast_to(ctx, {copy_array(ctx, {source, span}), span}, shape) : whole;
   return copies ? safe_orders(ctx, target, source, span) : orders;
+}
+
+/// Goes through a row from both ends, and reads two elements before it stores them.
+void write_in_pairs(Context& ctx, const Value& target, const Operand& source) {
+  const ExprPtr one = ir::index_constant(1);
+  const ExprPtr last = keep(ctx, ir::exact(Op::Sub, target.extent(0), one), "last");
+  const ExprPtr pairs = ir::binary(Op::ShiftRight, ir::exact(Op::Add, target.extent(0), one), one);
+  emit_counted(ctx, pairs, [&](const ExprPtr& front) {
+    const ExprPtr back = keep(ctx, ir::exact(Op::Sub, last, front), "back");
+    const Value first = keep(ctx, read_array(ctx, fix_axis(source.value, front)), "first");
+    const Value second = keep(ctx, read_array(ctx, fix_axis(source.value, back)), "second");
+    write_element(ctx, fix_axis(target, front), {first, source.span}, Cast::Explicit);
+    write_element(ctx, fix_axis(target, back), {second, source.span}, Cast::Explicit);
+  });
+}
+
+void write_through_buffer(Context& ctx, const Value& target, const Operand& source,
+                          const Value* mask) {
+  const Extents shape = View(target).shape();
+  ExprPtr size = ir::index_constant(1);
+  for (const ExprPtr& extent : shape) size = ir::exact(Op::Mul, size, extent);
+  require(ctx, ir::binary(Op::LessEqual, size, ir::index_constant(kMostBuffered)), ctx.span,
+          "NotImplementedError", kOverlap);
+  View buffer(new_array(ctx, ir::Space::Private, target.dtype(), {kMostBuffered}, source.span));
+  ctx.function.variables[buffer.base.expr->index].name = "aside";
+  buffer.split(shape);
+  write(ctx, buffer.value(), source, Cast::Store);
+  write(ctx, target, {buffer.value(), source.span}, Cast::Store, false, mask);
+}
+
+/// `others` are the orders that suit the mask and the target's index arrays.
+void write_in_safe_order(Context& ctx, const Value& target, Operand source, const Orders& others,
+                         const Value* mask) {
+  const bool may_mirror =
+      mask == nullptr && target.rank() == 1 && source.value.rank() == 1 &&
+      target.dtype().record == nullptr &&
+      !ir::is_constant(*safe_orders(ctx, target, source.value, ctx.span).mirrored, 0);
+  const Orders orders = separate(ctx, target, source.value, source.span);
+  const auto either = [&](const ExprPtr& test, ir::Callback<void()> first,
+                          ir::Callback<void()> otherwise) {
+    const auto run = [](ir::Callback<void()> work) {
+      work();
+      return Value();
+    };
+    choose(
+        ctx, test, [&] { return run(first); }, [&] { return run(otherwise); }, ctx.span);
+  };
+  const auto unless_tried = [&](const ExprPtr& test) {
+    return ir::same(*test, *orders.forward) ? ir::boolean(false) : test;
+  };
+  const auto in_no_order = [&] {
+    either(
+        may_mirror ? unless_tried(orders.mirrored) : ir::boolean(false),
+        [&] { write_in_pairs(ctx, target, source); },
+        [&] { write_through_buffer(ctx, target, source, mask); });
+  };
+  either(
+      orders.forward, [&] { write(ctx, target, source, Cast::Store, false, mask); },
+      [&] {
+        either(
+            ir::binary(Op::And, unless_tried(orders.backward), others.backward),
+            [&] { write(ctx, target, source, Cast::Store, true, mask); }, in_no_order);
+      });
 }
 
 /// `a[indices] += x` changes each element once, however often the indices name it.
@@ -341,38 +408,20 @@ void store_array(Context& ctx, const Value& target, const Operand& value, Span s
     write(ctx, target, source, Cast::Store);
     return note_change(ctx, stored, span);
   }
-  if (source.value.is_array() && source.value.rank() == 0)
-    source.value = read_array(ctx, source.value);
-  Orders orders = separate(ctx, target, source.value, value.span);
+  if (source.value.is_array()) source.value = read_array(ctx, source.value);
+  Orders others = safe_orders(ctx, target, {}, span);
   Value selected;
   if (mask != nullptr) {
     selected = checked_mask(ctx, target, *mask, span);
     check_current(ctx, {selected, span});
-    const Orders more = separate(ctx, target, selected, span);
-    orders = {ir::binary(Op::And, orders.forward, more.forward),
-              ir::binary(Op::And, orders.backward, more.backward)};
+    others = separate(ctx, target, selected, span);
     mask = &selected;
   }
-  constexpr std::string_view kOverlap = "this stores into elements that it has yet to read";
-  constexpr std::string_view kRemedy =
-      "store into a second array, or fix the shape at compile time";
-  if (ir::is_constant(*orders.forward, 0) && ir::is_constant(*orders.backward, 0)) {
-    fail(span, std::string(kOverlap), std::string(kRemedy));
-  }
-  const auto run = [&](bool backward) {
-    if (backward)
-      require(ctx, orders.backward, span, "NotImplementedError",
-              fmt::format("{}; {}", kOverlap, kRemedy));
-    write(ctx, target, source, Cast::Store, backward, mask);
-    return Value();
-  };
-  if (ir::same(*orders.forward, *orders.backward)) {
-    require(ctx, orders.forward, span, "NotImplementedError",
-            fmt::format("{}; {}", kOverlap, kRemedy));
-    run(false);
+  require(ctx, others.forward, span, "NotImplementedError", kOverlap);
+  if (source.value.is_array()) {
+    write_in_safe_order(ctx, target, source, others, mask);
   } else {
-    choose(
-        ctx, orders.forward, [&] { return run(false); }, [&] { return run(true); }, span);
+    write(ctx, target, source, Cast::Store, false, mask);
   }
   note_change(ctx, stored, span);
 }
@@ -393,7 +442,7 @@ void update_array(Context& ctx, ast::Operator op, const Operand& target, const O
   const Value stored = destination(target.value, span);
   const Override quiet(ctx.logs_stores, false);
   require(ctx, safe_orders(ctx, target.value, value.value, span).forward, span,
-          "NotImplementedError", "this stores into elements that it has yet to read");
+          "NotImplementedError", kOverlap);
   update_scattered(ctx, target.value, broadcast_to(ctx, {result, span}, View(target.value).shape()),
                    span);
   note_change(ctx, stored, span);

@@ -58,6 +58,7 @@ void update_array(Context& ctx, ast::Operator op, const Operand& target, const O
 struct Orders {
   ExprPtr forward;
   ExprPtr backward;
+  ExprPtr mirrored;  ///< Of a row: each element together with the one as far from the other end.
 };
 /// `source` has the shape of `target`.
 Orders safe_orders(Context& ctx, const Value& target, const Value& source, Span span);

@@ -23,8 +23,9 @@ struct Place {
   Operand base;
   Operand index;
   std::optional<Value> mask;
-  std::string lanes;  ///< Of a vector in any of them; empty for the whole.
-  ExprPtr chosen;     ///< A run-time position among `lanes`.
+  std::string lanes;                   ///< Of a vector in any of them; empty for the whole.
+  ExprPtr chosen;                      ///< A run-time position among `lanes`.
+  std::shared_ptr<const Place> field;  ///< Of an Item of an array in a Structure: that array.
 
   [[nodiscard]] bool is_element() const { return form == Form::View && value.rank() == 0; }
   [[nodiscard]] bool is_in_memory() const { return is_element() && value.expr; }
@@ -96,6 +97,13 @@ Place view_of(Context& ctx, const Operand& array, const Operand& index, Span spa
   return {Form::View, narrow_array(ctx, array, index, span)};
 }
 
+/// Such an array is held as a tuple, and a store to an item replaces it.
+bool is_structure_array(const Place& place) {
+  const ClassPtr type = place.form == Form::Attribute ? class_of(place.base.value) : nullptr;
+  return place.value.is(Kind::Tuple) &&
+         (place.field || (type && type->form == Class::Form::Structure));
+}
+
 Place resolve(Context& ctx, const ast::Expr& node) {
   const auto* item = node.as<ast::Subscript>();
   const auto* member = node.as<ast::Attribute>();
@@ -118,6 +126,11 @@ Place resolve(Context& ctx, const ast::Expr& node) {
   const Operand base{read_place(ctx, place, inner.span), inner.span};
   if (item != nullptr) {
     const Operand index = evaluate_index(ctx, *item->slice);
+    if (is_structure_array(place))
+      return {.form = Form::Item,
+              .base = base,
+              .index = index,
+              .field = std::make_shared<const Place>(place)};
     if (base.value.is_array() || base.value.is(Kind::Flat))
       return view_of(ctx, base, index, node.span);
     return {.form = Form::Item, .base = base, .index = index};
@@ -156,6 +169,16 @@ void set_item(Context& ctx, const Operand& stale_base, const Operand& index, con
 }
 
 void store_whole(Context& ctx, const Place& place, const Operand& value, Span span) {
+  if (place.field) {
+    Place array = *place.field;
+    fetch(ctx, array, span);
+    const auto items = array.value.items();
+    SlotScope slots(ctx);
+    const int slot =
+        slots.pin(fresh(Value::of(Kind::List, std::vector(items.begin(), items.end()))), "items");
+    set_list_item(ctx, {ctx.locals[slot].value, span}, place.index, value, span);
+    return store_whole(ctx, array, {ctx.locals[slot].value, value.span}, span);
+  }
   switch (place.form) {
     case Form::Variable: return bind_name(ctx, place.name, value.value, value.span);
     case Form::Attribute: return set_attribute(ctx, place.base, place.name, value, span);

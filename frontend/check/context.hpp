@@ -64,6 +64,9 @@ using Visitor = ir::Callback<void(const Value& item, Exits& next)>;
 /// Thrown when the expression being checked never yields a value, because it raises.
 struct PathEnded {};
 
+/// Thrown when a function's result cannot leave an IR function, so that it must run in its caller.
+struct MustRunInPlace {};
+
 /// One running Python function. Generators and library functions run inside their caller's IR
 /// function, so a Context may have several.
 struct Frame {

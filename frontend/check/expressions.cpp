@@ -271,7 +271,11 @@ void check_item_count(std::size_t count, Span span) {
 }
 
 void check_usable(const Operand& operand) {
-  if (operand.value.is(Kind::Lost)) fail(operand.span, operand.value.text());
+  if (operand.value.is(Kind::Lost)) {
+    const std::string& text = operand.value.text();
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    fail(operand.span, text.substr(0, end), text.substr(std::min(end + 1, text.size())));
+  }
   if (!operand.value.is(Kind::Opaque)) return;
   const std::string& what = operand.value.text();
   fail(operand.span, fmt::format("a kernel cannot use {}", what),

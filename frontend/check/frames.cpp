@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "frontend/check/specializer.hpp"
+#include "frontend/view.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -98,6 +99,11 @@ void check_return(Context& ctx, Value value, Span span) {
     return jump(ctx, *frame.returns,
                 value.has(Kind::Fused) ? refresh(ctx, value, span) : lend(ctx, value, span));
   }
+  bool cannot_leave = false;
+  walk(value, [&](const Value& part) {
+    cannot_leave = cannot_leave || (part.is(Kind::Fused) && !can_be_kept(part));
+  });
+  if (cannot_leave && !ctx.specializer.calls.empty()) throw MustRunInPlace{};
   value = close_over(ctx, value, span);
   // A function that has been stored in one of the caller's objects leaves too.
   for (std::size_t slot = 0; slot < ctx.slots.size() && !ctx.changed_parameters.empty(); ++slot) {

@@ -51,7 +51,7 @@ std::string noun_for(const Value& value) {
 
 [[noreturn]] void refuse_constant(const Value& target, Span span) {
   fail(span,
-       fmt::format("this changes a {} that is read-only, as it comes from outside the kernel",
+       fmt::format("the {} that this changes is read-only, as it comes from outside the kernel",
                    noun_for(target)),
        "change a copy that the kernel makes, or keep what must change in an array");
 }
@@ -115,12 +115,14 @@ void note_change(Context& ctx, const Value& target, Span span) {
 
   const bool is_shared = is_array && !target.is_copy;
   const std::string why =
-      fmt::format("this may be the {} that line {} changes, and only run time knows",
-                  noun_for(target), span.location().line);
+      fmt::format("this may be the {} that line {} changes, and only run time knows\n{}",
+                  noun_for(target), span.location().line,
+                  is_array ? "start from a .copy() of it"
+                           : "make the change in each branch, or make a new one");
   for (const Identity other : others) {
     if (!is_shared && (other == 0 || (is_array && is_parameter(other)))) {
       fail(span,
-           fmt::format("this changes a {} that, on some paths, {}", noun_for(target),
+           fmt::format("on some paths, the {} that this changes {}", noun_for(target),
                        other == 0 ? "is a constant" : "comes from the caller"),
            is_array ? "start from a .copy() of it"
                     : "which object changes must be known at compile time; change it in each "
@@ -146,7 +148,7 @@ void change(Context& ctx, const Value& target, Span span, Edit edit) {
   };
   for (const Value& item : changed.items()) {
     if (find_identity(item, current.id, true) != nullptr) {
-      fail(span, fmt::format("this makes a {} refer to itself", noun_for(current)),
+      fail(span, fmt::format("this makes the {} refer to itself", noun_for(current)),
            "pass it as an argument where it is needed");
     }
   }
@@ -188,10 +190,10 @@ Value settle(Context& ctx, const Value& value, Span span) {
 void spend(Context& ctx, const Operand& iterator) {
   const Value& value = iterator.value;
   if (!value.is(Kind::Iterator) && !value.is(Kind::Generator)) return;
-  const Value spent = lost(
-      value.id,
-      fmt::format("this {} has been used at line {}, and a kernel can go through one only once",
-                  describe(value), ctx.locate(iterator.span).location().line));
+  const Value spent =
+      lost(value.id, fmt::format("this {} has been used at line {}, and a kernel can go through "
+                                 "one only once\nmake a new one for each use, or a tuple of it",
+                                 describe(value), ctx.locate(iterator.span).location().line));
   change(ctx, value, iterator.span, [&](const Value&) { return spent; });
 }
 

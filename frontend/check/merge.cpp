@@ -389,8 +389,8 @@ std::optional<Value> merge_values(Context& ctx, const Value& a, const Value& b, 
 std::string merge_hint(const Value& a, const Value& b) {
   const auto [x, y] = first_difference(a, b);
   if (x.is(Kind::Array) && y.is(Kind::Array)) {
-    return "arrays must have one type, or else one shape that is known at compile time: float32[:, "
-           "3]";
+    return "arrays that meet must have one type and keep the same axes, or have one shape that is "
+           "known at compile time";
   }
   const std::string parts =
       identical(x, a) ? "" : fmt::format("{} meets {} inside; ", describe(x), describe(y));

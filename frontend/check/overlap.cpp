@@ -1,5 +1,6 @@
 // NumPy reads all of `b` before it stores any of it in `a[...] = b`. A loop does the same if the
 // two lie apart, or if `b` is `a` shifted and the loop runs the right way, as `memmove` does.
+// Where neither holds, the store sets `b` aside first.
 #include <algorithm>
 
 #include "frontend/check/arrays.hpp"
@@ -97,10 +98,28 @@ ExprPtr is_ahead(const View& target, const View& source, Op ahead) {
   return ir::binary(Op::And, in_step, ordered);
 }
 
+ExprPtr is_same_or_reversed(const View& target, const View& source) {
+  const View::Axis& own = target.axes[0];
+  if (target.path != source.path || own.root < 0 || own.root != source.axes[0].root)
+    return ir::boolean(false);
+  View reversed = target;
+  reversed.advance(0, ir::binary(Op::Sub, target.extent(0), ir::index_constant(1)));
+  const auto matches = [&](const ExprPtr& start, const ExprPtr& step) {
+    return ir::binary(Op::And, equal(source.axes[0].step, step),
+                      equal(source.starts[own.root], start));
+  };
+  const ExprPtr is_reversed = matches(reversed.starts[own.root], ir::unary(Op::Negate, own.step));
+  // One that is merely shifted is for the other orders.
+  const ExprPtr is_same = ir::same(*source.starts[own.root], *target.starts[own.root])
+                              ? equal(source.axes[0].step, own.step)
+                              : ir::boolean(false);
+  return ir::binary(Op::Or, is_same, is_reversed);
+}
+
 }  // namespace
 
 Orders safe_orders(Context& ctx, const Value& target, const Value& source, Span span) {
-  Orders orders{ir::boolean(true), ir::boolean(true)};
+  Orders orders{ir::boolean(true), ir::boolean(true), ir::boolean(true)};
   std::vector<Use> uses;
   find_uses(source, true, uses);
   // Through index arrays it may store anywhere in its array, and those are read as it goes.
@@ -131,6 +150,10 @@ Orders safe_orders(Context& ctx, const Value& target, const Value& source, Span 
     };
     orders.forward = ir::binary(Op::And, orders.forward, order(Op::Greater));
     orders.backward = ir::binary(Op::And, orders.backward, order(Op::Less));
+    const bool is_row = use.is_in_step && !scatters && to.rank() == 1 && from.rank() == 1;
+    orders.mirrored =
+        ir::binary(Op::And, orders.mirrored,
+                   is_row ? ir::binary(Op::Or, is_same_or_reversed(to, from), apart) : apart);
   }
   return orders;
 }

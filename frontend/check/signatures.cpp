@@ -87,12 +87,6 @@ void add_changed_objects(const Context& ctx, std::vector<Edge>& returns, const L
                                 const Edge& edge, const Value& others) {
   const Value& own = edge.value.items()[0];
   const Value& other = others.items()[0];
-  if (own.is(Kind::Array) && other.is(Kind::Array) && are_alike(own, other)) {
-    fail(edge.span,
-         fmt::format("'{}' returns one of several arrays, whose shape only run time knows",
-                     ctx.function.name),
-         "choose between them in the caller");
-  }
   Diagnostic error = ir::error_at(
       edge.span,
       fmt::format("this returns {}, but another 'return' gives {}", describe(own), describe(other)),
@@ -292,6 +286,7 @@ std::optional<Value> merge_returns(Context& ctx, std::vector<Edge>& returns, con
     // An array in a union is not met by the other path's, so each is first merged with itself.
     std::optional<Value> both = merge_values(ctx, merged, edge.value, true);
     if (both && both->has(Kind::Array)) both = merge_values(ctx, *both, *both, true);
+    if (!both && merge_values(ctx, merged, edge.value)) throw MustRunInPlace{};
     if (!both) fail_to_merge(ctx, returns, edge, merged);
     merged = std::move(*both);
   }

@@ -122,7 +122,13 @@ Specializer::Instance& Specializer::instantiate(const Value& signature, Span spa
   if (instance.index == 0) {
     check_function(instance);
   } else {
-    within_call(closure, span, [&] { check_function(instance); });
+    within_call(closure, span, [&] {
+      try {
+        check_function(instance);
+      } catch (const MustRunInPlace&) {
+        instance.finished = instance.runs_in_place = true;
+      }
+    });
   }
   return instance;
 }
@@ -154,6 +160,7 @@ Value Specializer::call(Context& caller, const Value& function, const std::vecto
                 [&] { evaluated = check_body_of(ctx, crossing.signature(), false); });
   } else {
     instance = &instantiate(crossing.signature(), span);
+    if (instance->runs_in_place) return call_inline(caller, function, arguments, span);
   }
   const Outcome& outcome = instance != nullptr ? instance->outcome : evaluated;
   if (outcome.assumes_apart) crossing.require_apart(*outcome.assumes_apart);

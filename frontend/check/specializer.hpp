@@ -57,6 +57,7 @@ class Specializer {
     Value signature;  ///< A tuple of the function and its arguments.
     int index = 0;    ///< In the program.
     bool finished = false;
+    bool runs_in_place = false;
     Outcome outcome;
     std::vector<Diagnostic> warnings;
   };

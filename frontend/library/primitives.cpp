@@ -48,16 +48,8 @@ Value map(const NativeCall& call) {
 /// A view of a row's elements, in C order, with another shape.
 Value split_axis(const NativeCall& call) {
   const auto& given = call.positional(2, 2);
-  const Extents shape = extents_of(call.ctx, given[1]);
   View view(given[0].value);
-  View::Axis axis = view.axes[0];
-  view.axes.clear();
-  axis.expected = -1;
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-    axis.extent = *extent;
-    view.axes.insert(view.axes.begin(), axis);
-    axis.step = ir::binary(ir::Op::Mul, axis.step, *extent);
-  }
+  view.split(extents_of(call.ctx, given[1]));
   return view.value();
 }
 

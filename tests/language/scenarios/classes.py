@@ -254,6 +254,7 @@ def check_structures(a, m):
     cell = Cell(int(a[1]), at=(4, int(a[2])))
     cell.warm(m[0, 0])
     cell.level += 255
+    cell.at[a[0] % 2] += 2**32 + 1
     return cell.level, cell.heat, cell.heat * 0.1, *cell.at
 
 

@@ -83,6 +83,36 @@ def check_overlap(a, m):
     return (*small,)
 
 
+def check_overlap_in_no_order(a, m):
+    a[:] = a[::-1]
+    a[1:6] += a[5:0:-1]
+    m[0, 1:-1] = m[0, :-2] + m[0, 2:]
+    m -= m[1]
+    m[:, :4] = m[:, :4].T
+    m[2] = m[2, a[:5] % 5]
+    m[3] /= m[3, 1:2]
+    a[:3] = a[-1:]
+    return ()
+
+
+def longer(x, y):
+    return x if len(x) > len(y) else y
+
+
+def difference(x, y):
+    return x - y
+
+
+def norm(v):
+    return np.sum(v * v) + v[0]
+
+
+def check_views_through_calls(a, m):
+    longer(a[: a[0]], a[6:])[0] = 50
+    longer(m[0], m[1, 1:])[1] = 7
+    return norm(difference(m[0], m[1])), difference(a, 1).max()
+
+
 def check_index_arrays(a, m):
     order = a[:4]
     total = a[order].sum() + m[order % 4, order].sum()
