@@ -3,8 +3,10 @@ find_package(Threads REQUIRED)
 
 clyth_add_layer(
   array.cpp
+  binaries.cpp
   buffer.cpp
   device.cpp
+  disk_cache.cpp
   errors.cpp
   event.cpp
   faults.cpp
@@ -16,5 +18,6 @@ clyth_add_layer(
   programs.cpp
   queue.cpp
   record_argument.cpp
+  sha256.cpp
   stream.cpp)
 target_link_libraries(clyth_runtime PUBLIC clyth_driver OpenCL::OpenCL PRIVATE Threads::Threads)

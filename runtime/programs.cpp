@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "clyth/compiler.hpp"
+#include "runtime/binaries.hpp"
 #include "runtime/calls.hpp"
 
 namespace clyth::runtime {
@@ -96,6 +97,8 @@ Handle<cl_program> create_program(cl_context context, const std::string& source)
 
 }  // namespace
 
+ProgramCache::~ProgramCache() { save_binaries(this); }
+
 Program& ProgramCache::get(const std::shared_ptr<const Variant>& variant) {
   Program& program = find(variant);
   if (program.built) return program;
@@ -139,18 +142,24 @@ void ProgramCache::evict() {
 }
 
 Handle<cl_kernel> ProgramCache::build(const Variant& variant) const {
-  const Handle<cl_program> program = create_program(context_, variant.source);
-
   // Without -w, some drivers print a count of their warnings to standard error. With it, they
   // accept any pointer for an extern function.
   const std::string options = (variant.externs.empty() ? "-w " : "") + variant.build_options;
   cl_device_id device = device_.handle();
-  Handle<cl_kernel> kernel;
-  cl_int status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
-  if (status == CL_SUCCESS) {
-    kernel = Handle<cl_kernel>::adopt(
-        clCreateKernel(program.get(), variant.kernel_name.c_str(), &status));
+  cl_int status = CL_SUCCESS;
+  const auto kernel_of = [&](const Handle<cl_program>& program) {
+    status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+    return Handle<cl_kernel>::adopt(
+        status == CL_SUCCESS ? clCreateKernel(program.get(), variant.kernel_name.c_str(), &status)
+                             : nullptr);
+  };
+  const std::string key = binary_key(device_, variant, options);
+  if (const Handle<cl_program> cached = load_binary(context_, device_, key)) {
+    if (Handle<cl_kernel> kernel = kernel_of(cached)) return kernel;
   }
+
+  const Handle<cl_program> program = create_program(context_, variant.source);
+  Handle<cl_kernel> kernel = kernel_of(program);
   if (status == CL_OUT_OF_HOST_MEMORY || status == CL_COMPILER_NOT_AVAILABLE) {
     throw_status(status, "build a program");
   }
@@ -159,6 +168,7 @@ Handle<cl_kernel> ProgramCache::build(const Variant& variant) const {
       blame_externs(context_, device, variant, build_log(program.get(), device));
     throw_rejected(variant, device_, status, build_log(program.get(), device));
   }
+  keep_binary(this, device_, program, key);
   return kernel;
 }
 

@@ -29,9 +29,11 @@ struct Program {
 class ProgramCache {
  public:
   ProgramCache(cl_context context, Device device) : context_(context), device_(std::move(device)) {}
+  ~ProgramCache();
 
-  /// Builds the variant unless the same source and options have been built. Throws DeviceError.
-  /// The program lives at least as long as the variant.
+  /// Builds the variant unless the same source and options have been built, here or by a process
+  /// that left them in the disk cache. Throws DeviceError. The program lives at least as long as
+  /// the variant.
   Program& get(const std::shared_ptr<const Variant>& variant);
 
  private:

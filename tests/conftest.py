@@ -10,6 +10,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 
+# Tests leave the user's cache alone, and do not pay for binaries that nothing will load.
+os.environ["CLYTH_NO_CACHE"] = "1"
+
 
 def pytest_addoption(parser):
     parser.addoption("--update-goldens", action="store_true", help="rewrite the golden files")
@@ -86,6 +89,12 @@ def validator(bin_folder, pytestconfig):
 
 
 @pytest.fixture
-def clythc(bin_folder, tmp_path, tmp_path_factory):
-    cache = tmp_path_factory.getbasetemp() / "cache"
-    return Clythc(bin_folder / "clythc", {**os.environ, "CLYTH_CACHE_DIR": str(cache)}, tmp_path)
+def clythc(bin_folder, tmp_path):
+    return Clythc(bin_folder / "clythc", dict(os.environ), tmp_path)
+
+
+@pytest.fixture
+def cache(clythc, tmp_path):
+    """Gives `clythc` an empty disk cache, in this folder."""
+    clythc.environment.update(CLYTH_NO_CACHE="", CLYTH_CACHE_DIR=str(tmp_path / "cache"))
+    return tmp_path / "cache"

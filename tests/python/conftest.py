@@ -20,6 +20,7 @@ if not any(PACKAGE.glob("clyth/_native.*.so")):
 sys.path.insert(0, str(PACKAGE))
 os.environ["PYTHONPATH"] = str(PACKAGE)
 os.environ.pop("CLYTH_EMULATE", None)
+os.environ["CLYTH_NO_CACHE"] = "1"
 
 
 def pytest_addoption(parser):

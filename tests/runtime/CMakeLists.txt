@@ -1,6 +1,7 @@
 add_executable(runtime_tests
   array_test.cpp
   call_test.cpp
+  disk_cache_test.cpp
   driver_limits_test.cpp
   example_test.cpp
   fault_test.cpp
@@ -30,4 +31,5 @@ add_test(NAME runtime.install COMMAND ${CMAKE_COMMAND}
   -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"
   -P ${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake)
 # A kernel that hangs must fail the run, not stall it.
-set_tests_properties(runtime.api runtime.launches runtime.examples PROPERTIES TIMEOUT 600)
+set_tests_properties(runtime.api runtime.launches runtime.examples PROPERTIES TIMEOUT 600
+  ENVIRONMENT CLYTH_NO_CACHE=1)
