@@ -11,6 +11,7 @@ clyth_add_layer(
   manifest.cpp
   module.cpp
   output.cpp
+  overlap.cpp
   pipeline.cpp
   plan.cpp
   translate.cpp

@@ -8,6 +8,7 @@
 #include "ir/promotion.hpp"
 
 #include "driver/groups.hpp"
+#include "driver/overlap.hpp"
 #include "ir/images.hpp"
 
 namespace clyth::driver {
@@ -396,8 +397,33 @@ Value BoundArguments::signature_of(std::size_t parameter) const {
     return placeholder(ir::image_type(*image), false, parameter);
   Shape shape = declared.annotation ? *declared.annotation->shape
                                     : Shape(array(parameter).rank, ir::kDynamic);
-  return placeholder(ir::array_type(*value.element, ir::Space::Global, std::move(shape)), false,
-                     parameter);
+  Value result = placeholder(ir::array_type(*value.element, ir::Space::Global, std::move(shape)),
+                             false, parameter);
+  result.id = identity_of(parameter);
+  return result;
+}
+
+frontend::Identity BoundArguments::identity_of(std::size_t parameter) const {
+  const std::size_t first = first_twin(parameter);
+  return first == parameter ? 0 : static_cast<frontend::Identity>(first) + 1;
+}
+
+bool BoundArguments::identify_twins() {
+  const auto is_buffer = [&](std::size_t i) {
+    return array(i).layout != nullptr && !array(i).layout->image;
+  };
+  const auto are_twins = [&](std::size_t i, std::size_t j) {
+    return is_buffer(j) && coincide(array(i), array(j)) &&
+           signature_of(i).expr->type == signature_of(j).expr->type;
+  };
+  for (std::size_t i = 0; i < plan_.values.size(); ++i) {
+    std::size_t first = is_buffer(i) ? 0 : i;
+    while (first < i && !are_twins(i, first)) ++first;
+    if (first == i) continue;
+    while (twins_.size() < plan_.values.size()) twins_.push_back(twins_.size());
+    twins_[i] = first;
+  }
+  return !twins_.empty();
 }
 
 std::vector<Value> BoundArguments::signature() const {
@@ -415,7 +441,7 @@ bool BoundArguments::matches(std::span<const Value> signature) const {
     bool is_same = false;
     if (value.element) {
       const ir::Type* type = known.is(Kind::Array) && known.expr ? known.expr->type : nullptr;
-      is_same = type != nullptr && type->dtype == *value.element &&
+      is_same = type != nullptr && type->dtype == *value.element && known.id == identity_of(i) &&
                 (type->space == ir::Space::Local) == value.shared_size.has_value() &&
                 (value.shared_size || has_form(*type, array(i)));
     } else if (value.number && !kernel_.parameters[i].is_const) {

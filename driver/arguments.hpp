@@ -45,6 +45,10 @@ class BoundArguments final : public ir::LaunchValues {
   /// numbers there. False if none was left.
   bool fix_numbers();
 
+  /// From now on, the signature tells the front end which arrays are one and the same. False if no
+  /// two are.
+  bool identify_twins();
+
   // A `parameter` here is an index into Plan::values, so it may also stand for a group's item.
 
   /// "x", "scene.spheres[2]"
@@ -56,6 +60,10 @@ class BoundArguments final : public ir::LaunchValues {
   [[nodiscard]] const T* given(std::size_t parameter) const {
     const auto& argument = plan_.values[parameter].argument;
     return argument ? std::get_if<T>(&arguments_[*argument].value) : nullptr;
+  }
+  /// The first parameter that is known to be the same array.
+  [[nodiscard]] std::size_t first_twin(std::size_t parameter) const {
+    return twins_.empty() ? parameter : twins_[parameter];
   }
   /// Its layout is null unless the parameter is a global array.
   [[nodiscard]] ArrayView array(std::size_t parameter) const;
@@ -78,11 +86,14 @@ class BoundArguments final : public ir::LaunchValues {
       std::size_t parameter, ir::Callback<frontend::Value(std::size_t)> value_of_item) const;
   [[noreturn]] void contradict(std::size_t parameter, std::string_view given,
                                std::string hint = {}) const;
+  /// Zero leaves an array the identity that its position gives it.
+  [[nodiscard]] frontend::Identity identity_of(std::size_t parameter) const;
   [[nodiscard]] frontend::Value signature_of(std::size_t parameter) const;
 
   KernelDefinition::State& kernel_;
   std::span<const CallArgument> arguments_;
   Plan& plan_;
+  std::vector<std::size_t> twins_;       ///< What `first_twin` gives, once any are known.
   std::vector<Parameter> items_;         ///< What `declared` gives for each item.
   std::vector<std::size_t> first_item_;  ///< For each of Plan::values. Empty if there is no item.
 };

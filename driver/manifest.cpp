@@ -85,6 +85,7 @@ Json to_json(const KernelEntry& kernel) {
             {"build_options", kernel.build_options},
             {"extensions", kernel.extensions},
             {"local_bytes", kernel.local_bytes},
+            {"needs_arrays_apart", kernel.needs_arrays_apart},
             {"parameters", Json::array()},
             {"constants", Json::object()},
             {"launch", Json::object()},
@@ -145,6 +146,8 @@ std::vector<std::string> write_comment(const KernelEntry& kernel) {
     lines.push_back(fmt::format("Launch with {} = {}", name, value));
   if (kernel.kind == "cooperative")
     lines.emplace_back("Round the global size up to whole work-groups.");
+  if (kernel.needs_arrays_apart)
+    lines.emplace_back("No array that is written may overlap another.");
   if (kernel.fp != "default") lines.push_back("Build with " + kernel.build_options);
   for (std::size_t i = 0; i < kernel.sites.size(); ++i) {
     const FaultSite& site = kernel.sites[i];

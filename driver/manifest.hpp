@@ -37,6 +37,7 @@ struct KernelEntry {
   std::string build_options;
   std::vector<std::string> extensions;
   std::int64_t local_bytes = 0;
+  bool needs_arrays_apart = false;  ///< No array that is written may overlap another.
   std::vector<ParameterEntry> parameters;
   /// Compile-time parameters and launch sizes, by name, as Python expressions.
   std::vector<std::pair<std::string, std::string>> constants;

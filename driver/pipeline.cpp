@@ -42,7 +42,7 @@ Checked check(const KernelDefinition::State& kernel, std::span<const frontend::V
   after("simplify_control", program);
 
   // What a launch means is decided here, before any optimization can change it.
-  Checked result{.warnings = std::move(warnings)};
+  Checked result{.warnings = std::move(warnings), .assumes_apart = assumes_apart};
   result.cooperative = kernel.is_task || ir::EffectAnalysis(program).of_function(0).cooperates;
   result.work_items = ir::analyze_work_items(program);
   if (!kernel.is_task) {

@@ -20,7 +20,9 @@ struct Checked {
   std::vector<Diagnostic> warnings;
   bool cooperative = false;
   ir::WorkItemUse work_items;
-  std::vector<ir::ArrayUse> uses;  ///< For each of the Python function's parameters.
+  std::vector<ir::ArrayUse> uses;  ///< By Op::Argument, up to the last run-time one.
+  /// A place whose result would be wrong if arrays with different identities overlapped.
+  std::optional<ir::Span> assumes_apart;
 };
 
 Checked check(const KernelDefinition::State& kernel, std::span<const frontend::Value> signature,

@@ -10,6 +10,7 @@
 
 #include "codegen/print.hpp"
 #include "driver/geometry.hpp"
+#include "driver/overlap.hpp"
 #include "ir/linkage.hpp"
 
 namespace clyth {
@@ -90,19 +91,6 @@ Specialization& specialization_for(State& kernel, BoundArguments& arguments) {
   return *chosen;
 }
 
-/// The units of its buffer that an array can touch, from the first to one past the last.
-ir::Interval reach_of(const ArrayView& view) {
-  const ArrayLayout& layout = *view.layout;
-  const ir::Int128 origin = layout.offset / view.element.unit();
-  ir::Interval reach{origin, origin + layout.dtype.lanes};
-  for (int axis = 0; axis < std::ssize(layout.shape); ++axis) {
-    if (layout.shape[axis] == 0) return {origin, origin};
-    const ir::Int128 span = ir::Int128{layout.shape[axis] - 1} * view.stride(axis);
-    (span < 0 ? reach.low : reach.high) += span;
-  }
-  return reach;
-}
-
 codegen::Layout layout_of(const ArrayView& view) {
   const ArrayLayout& layout = *view.layout;
   const int lanes = view.element.lanes;
@@ -111,17 +99,6 @@ codegen::Layout layout_of(const ArrayView& view) {
   const int last = lanes > 1 ? view.rank : view.rank - 1;
   const bool is_contiguous = last < 0 || view.stride(last) == 1 || layout.shape[last] <= 1;
   return is_contiguous ? codegen::Layout::Rows : codegen::Layout::Strided;
-}
-
-bool overlap(const ArrayView& a, const ArrayView& b) {
-  if (a.layout->allocation != b.layout->allocation) return false;
-  const auto bytes = [](const ArrayView& view) {
-    const ir::Int128 size = view.element.unit();
-    const auto origin = static_cast<ir::Int128>(view.layout->origin);
-    return reach_of(view) * ir::Interval{size, size} + ir::Interval{origin, origin};
-  };
-  const ir::Interval both = bytes(a).intersection(bytes(b));
-  return both.low < both.high;
 }
 
 LaunchKind classify(const Checked& checked, const BoundArguments& arguments, const Plan& plan,
@@ -351,9 +328,13 @@ Plan KernelDefinition::plan(std::span<const CallArgument> arguments, const Geome
   const std::lock_guard lock(state_->mutex);
   Plan plan{.access = std::vector<Access>(arguments.size()), .location = state_->location};
   BoundArguments bound(*state_, arguments, plan);
-  Specialization& specialization = specialization_for(*state_, bound);
+  Specialization* found = &specialization_for(*state_, bound);
+  if (found->checked.assumes_apart && bound.identify_twins())
+    found = &specialization_for(*state_, bound);
+  Specialization& specialization = *found;
   const Checked& checked = specialization.checked;
   note_access(*state_, checked, bound, plan);
+  require_apart(*state_, checked, bound, plan);
   settle_geometry(*state_, checked, geometry, target, bound, plan);
 
   if (std::ranges::count(plan.geometry.global, 0) == 0) {

@@ -344,6 +344,7 @@ KernelEntry translate_kernel(const TranslationUnit& unit, const std::string& nam
       .build_options = build_options(kernel.fp, legal.requirements.float_division.has_value()),
       .extensions = codegen::extensions_of(legal.requirements),
       .local_bytes = legal.requirements.local_bytes,
+      .needs_arrays_apart = checked.assumes_apart.has_value(),
       .parameters = list_parameters(signature, checked, options),
       .sites = describe_sites(legal)};
   for (std::size_t i = 0; i < values.size(); ++i) {

@@ -137,7 +137,7 @@ def repack(value: Any, items: Iterable[Any]) -> Any:
     if kind in ("tuple", "list"):
         return new if kind == "list" else tuple(new)
     if kind == "partial":
-        return functools.partial(*new[: len(new) - len(named)], **named)
+        return functools.partial(new[0], *new[1 : len(new) - len(named)], **named)
     if kind == "method":
         return types.MethodType(new[0], new[-1])
     if isinstance(value, tuple):
