@@ -55,7 +55,7 @@ def test_scalars_vectors_and_pointers(run):
 
 def test_an_array_must_be_contiguous():
     with pytest.raises(ValueError, match="needs a contiguous array"):
-        program(np.zeros((4, 2)), np.zeros((4, 6), np.float32)[:, ::2], np.arange(4))
+        program(np.zeros((4, 2)), clyth.buffer((4, 6), float32)[:, ::2], np.arange(4))
 
 
 def caller_of(function):
