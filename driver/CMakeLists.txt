@@ -5,6 +5,7 @@ clyth_add_layer(
   classes.cpp
   constant.cpp
   definition.cpp
+  explain.cpp
   faults.cpp
   geometry.cpp
   groups.cpp
@@ -14,6 +15,7 @@ clyth_add_layer(
   overlap.cpp
   pipeline.cpp
   plan.cpp
+  remarks.cpp
   translate.cpp
   tuning.cpp)
 target_link_libraries(clyth_driver

@@ -66,6 +66,7 @@ ir::Program optimize(const Checked& checked, Recipe& recipe, ir::LaunchCondition
   }
   conditions = ir::apply_ranges(program, recipe.ranges);
   after("apply_ranges", program);
+  if (recipe.ranged != nullptr) *recipe.ranged = program;
   if (recipe.ranges.checked) {
     ir::report_work_items(program, recipe.reported_ids);
   } else {

@@ -41,7 +41,8 @@ struct Recipe {
   bool for_gpu = false;
   int reported_ids = 0;  ///< How many of a failing work-item's ids are recorded.
   Tuning tuning{.lanes = 1};
-  bool aligned = false;  ///< As in codegen::CoarseningOptions, and the first id is zero.
+  bool aligned = false;           ///< As in codegen::CoarseningOptions, and the first id is zero.
+  ir::Program* ranged = nullptr;  ///< Gets a copy of what range analysis leaves.
 };
 
 /// Optimizes a copy of the program.

@@ -9,41 +9,13 @@
 #include <numeric>
 
 #include "codegen/print.hpp"
+#include "driver/explain.hpp"
 #include "driver/geometry.hpp"
 #include "driver/overlap.hpp"
 #include "ir/linkage.hpp"
 
 namespace clyth {
 namespace driver {
-
-/// What is tested directly at each launch, without asking the optimizer.
-struct LaunchKind {
-  int dimensions = 1;
-  codegen::Layout layout = codegen::Layout::Strided;
-  bool small = false;
-  bool no_offset = false;
-  bool unaliased = false;
-  bool aligned = false;
-  bool is_cpu = false;
-  bool exact_divide_sqrt = false;
-  bool general = true;
-  /// Where a CPU is to run each group as one work-item: as in Serialization and Recipe.
-  std::int64_t group_capacity = 0;
-  int row = 0;
-
-  bool operator==(const LaunchKind&) const = default;
-};
-
-struct Compiled {
-  LaunchKind kind;
-  ir::LaunchConditions conditions;
-  std::optional<ir::Mapping> mapping;
-  std::shared_ptr<const Variant> variant;
-  std::vector<ir::Variable> parameters;
-  codegen::Requirements requirements;
-  codegen::Coarsening coarsening;
-  bool is_serialized = false;
-};
 
 struct Specialization {
   std::vector<frontend::Value> signature;
@@ -166,7 +138,8 @@ Compiled compile(const State& kernel, const Checked& checked, const LaunchKind& 
                 .for_gpu = !kind.is_cpu,
                 .reported_ids = kind.dimensions,
                 .tuning = kind.general ? Tuning{.lanes = 1} : kernel.tuning,
-                .aligned = kind.aligned};
+                .aligned = kind.aligned,
+                .ranged = &compiled.ranged};
   if (kind.group_capacity > 0 && !kernel.is_task) {
     recipe.serialization = {kind.dimensions, kind.group_capacity, kind.small};
     recipe.row = kind.row;
@@ -319,32 +292,28 @@ Slot slot_for(const ir::Variable& parameter, const BoundArguments& arguments, Pl
   return slot;
 }
 
-}  // namespace
-}  // namespace driver
-
-Plan KernelDefinition::plan(std::span<const CallArgument> arguments, const Geometry& geometry,
-                            const Target& target) const {
-  using namespace driver;
-  const std::lock_guard lock(state_->mutex);
-  Plan plan{.access = std::vector<Access>(arguments.size()), .location = state_->location};
-  BoundArguments bound(*state_, arguments, plan);
-  Specialization* found = &specialization_for(*state_, bound);
+Plan make_plan(State& kernel, std::span<const CallArgument> arguments, const Geometry& geometry,
+               const Target& target, std::string* explanation) {
+  const std::lock_guard lock(kernel.mutex);
+  Plan plan{.access = std::vector<Access>(arguments.size()), .location = kernel.location};
+  BoundArguments bound(kernel, arguments, plan);
+  Specialization* found = &specialization_for(kernel, bound);
   if (found->checked.assumes_apart && bound.identify_twins())
-    found = &specialization_for(*state_, bound);
+    found = &specialization_for(kernel, bound);
   Specialization& specialization = *found;
   const Checked& checked = specialization.checked;
-  note_access(*state_, checked, bound, plan);
-  require_apart(*state_, checked, bound, plan);
-  settle_geometry(*state_, checked, geometry, target, bound, plan);
+  note_access(kernel, checked, bound, plan);
+  require_apart(kernel, checked, bound, plan);
+  settle_geometry(kernel, checked, geometry, target, bound, plan);
 
   if (std::ranges::count(plan.geometry.global, 0) == 0) {
-    const Compiled* chosen = &variant_for(*state_, specialization, target, bound, plan, true);
+    const Compiled* chosen = &variant_for(kernel, specialization, target, bound, plan, true);
     // It keeps its work-items' variables in local memory.
     if (chosen->is_serialized && local_bytes(*chosen, plan) > target.local_memory)
-      chosen = &variant_for(*state_, specialization, target, bound, plan, false);
+      chosen = &variant_for(kernel, specialization, target, bound, plan, false);
     const Compiled& compiled = *chosen;
-    check_device(*state_, compiled, target, plan);
-    lay_out_work_items(compiled.mapping, compiled.coarsening, state_->tuning.group, target, bound,
+    check_device(kernel, compiled, target, plan);
+    lay_out_work_items(compiled.mapping, compiled.coarsening, kernel.tuning.group, target, bound,
                        plan);
     if (compiled.is_serialized) make_groups_work_items(plan);
     plan.variant = compiled.variant;
@@ -352,9 +321,26 @@ Plan KernelDefinition::plan(std::span<const CallArgument> arguments, const Geome
     plan.bytes.reserve(compiled.parameters.size() * sizeof(std::int64_t));
     for (const ir::Variable& parameter : compiled.parameters)
       plan.slots.push_back(slot_for(parameter, bound, plan));
+    if (explanation != nullptr) *explanation = explain_launch(kernel, checked, compiled, plan);
   }
-  if (!std::exchange(specialization.has_warned, true)) plan.warnings = checked.warnings;
+  if (explanation == nullptr && !std::exchange(specialization.has_warned, true))
+    plan.warnings = checked.warnings;
   return plan;
+}
+
+}  // namespace
+}  // namespace driver
+
+Plan KernelDefinition::plan(std::span<const CallArgument> arguments, const Geometry& geometry,
+                            const Target& target) const {
+  return driver::make_plan(*state_, arguments, geometry, target, nullptr);
+}
+
+std::string KernelDefinition::explain(std::span<const CallArgument> arguments,
+                                      const Geometry& geometry, const Target& target) const {
+  std::string text = "The global size is zero, so nothing runs.\n";
+  driver::make_plan(*state_, arguments, geometry, target, &text);
+  return text;
 }
 
 }  // namespace clyth

@@ -206,6 +206,10 @@ Plan Kernel::plan(Arguments arguments) const {
   return make_plan(definition_, arguments, geometry_, queue_.device().info().target);
 }
 
+std::string Kernel::explain(Arguments arguments) const {
+  return definition_.explain(describe(arguments), geometry_, queue_.device().info().target);
+}
+
 Launch Kernel::launch(Arguments arguments, std::span<const Event> after) const {
   if (!is_flat(arguments)) return launch(flatten(arguments), after);
   runtime::require_unforked();

@@ -60,7 +60,11 @@ class Kernel(_native.Launcher):
 
     def source(self, /, *args: Any, **kwargs: Any) -> str:
         """The OpenCL C that this call would run. Empty if its global size is zero."""
-        return self._source(args, kwargs)
+        return self._inspect(args, kwargs, False)
+
+    def explain(self, /, *args: Any, **kwargs: Any) -> str:
+        """Which checks this call keeps and why, what is 64-bit, and how the launch is mapped."""
+        return self._inspect(args, kwargs, True)
 
     def emulate(self, /, *args: Any, **kwargs: Any) -> _native.Event | None:
         """Makes this call in CPython, with no OpenCL device, and looks for races."""

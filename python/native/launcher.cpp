@@ -104,7 +104,8 @@ class Launcher {
            bool checked, std::string_view fp, std::string_view real);
 
   nb::object launch(const nb::tuple& args, const nb::dict& kwargs);
-  nb::object source(const nb::tuple& args, const nb::dict& kwargs);
+  /// The call's OpenCL C, or else its explanation.
+  nb::object inspect(const nb::tuple& args, const nb::dict& kwargs, bool explains);
   nb::object plan_for_emulation(const nb::tuple& args, const nb::dict& kwargs);
   [[nodiscard]] std::size_t compilations() const { return compilations_; }
 
@@ -225,15 +226,18 @@ nb::object Launcher::launch(const nb::tuple& args, const nb::dict& kwargs) {
   return nb::none();
 }
 
-nb::object Launcher::source(const nb::tuple& args, const nb::dict& kwargs) {
+nb::object Launcher::inspect(const nb::tuple& args, const nb::dict& kwargs, bool explains) {
   Call call(signature_, args, kwargs);
   const std::shared_ptr<Version> version = version_for(call);
   std::optional<Queue> queue;
   if (!emulating()) queue = current_queue();
-  const Plan planned =
-      plan(*version->definition, call, queue ? queue->device().info().target : generic_target(),
-           !queue || works_in_place(*queue));
-  return from_text(planned.variant ? std::string_view(planned.variant->source) : "");
+  const Target& target = queue ? queue->device().info().target : generic_target();
+  const KernelDefinition& definition = *version->definition;
+  const Plan planned = plan(definition, call, target, !queue || works_in_place(*queue));
+  if (!explains) return from_text(planned.variant ? std::string_view(planned.variant->source) : "");
+  const std::vector<CallArgument> arguments = call.describe();
+  return from_text(
+      without_gil([&] { return definition.explain(arguments, call.geometry, target); }));
 }
 
 nb::object Launcher::plan_for_emulation(const nb::tuple& args, const nb::dict& kwargs) {
@@ -293,7 +297,7 @@ void bind_launcher(nb::module_& module) {
              if (emulating()) return self.h.attr("emulate")(*args, **kwargs);
              return self.p->launch(args, kwargs);
            })
-      .def("_source", &Launcher::source)
+      .def("_inspect", &Launcher::inspect)
       .def("_plan", &Launcher::plan_for_emulation)
       .def_prop_ro("_compilations", &Launcher::compilations);
   module.def("always_copy", [](bool value) { always_copy = value; });

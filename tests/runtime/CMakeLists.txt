@@ -12,7 +12,8 @@ add_executable(runtime_tests
   pool_test.cpp
   program_test.cpp
   queue_test.cpp
-  record_test.cpp)
+  record_test.cpp
+  tuning_test.cpp)
 clyth_configure(runtime_tests)
 target_compile_definitions(runtime_tests PRIVATE EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
 target_link_libraries(runtime_tests PRIVATE clyth::runtime GTest::gtest_main ${CMAKE_DL_LIBS})

@@ -104,6 +104,9 @@ class OptionTable {
         ->excludes("--checked");
     flag("--no-optimize", request_.options.optimize, false,
          "Use the variant that assumes nothing about the launch");
+    flag("--explain", request_.explain, true,
+         "In place of running, say which checks remain, what is 64-bit and how it is mapped")
+        ->excludes("--save");
     single("--tuning", "KEY=VALUE,...", "Choices of style, lanes, spread, group and unroll",
            [&tuning = request_.options.tuning](const std::string& text) {
              try {

@@ -53,6 +53,7 @@ struct Request {
   Geometry geometry;
   std::vector<Assignment> saves;
   std::string device;
+  bool explain = false;
 };
 
 /// Throws UsageError.

@@ -166,7 +166,12 @@ int run_command(const Request& request) {
   std::map<const void*, Array> made;
   for (Input& input : inputs)
     arguments.push_back(keyword(input.keyword, upload(queue, input, made)));
-  const Launch launch = Kernel(queue, kernels.front()).with(request.geometry).launch(arguments);
+  const Kernel kernel = Kernel(queue, kernels.front()).with(request.geometry);
+  if (request.explain) {
+    print(kernel.explain(arguments));
+    return kSuccess;
+  }
+  const Launch launch = kernel.launch(arguments);
   queue.finish();
 
   Outputs outputs;

@@ -59,6 +59,10 @@ class KernelDefinition {
   /// lacks. Throws ArgumentError or CompileError.
   [[nodiscard]] Plan plan(std::span<const CallArgument> arguments, const Geometry& geometry,
                           const Target& target) const;
+  /// Text for people, on the plan for this call: by source line, which checks remain and why and
+  /// what is 64-bit, and then how the launch is mapped. Throws as `plan` does.
+  [[nodiscard]] std::string explain(std::span<const CallArgument> arguments,
+                                    const Geometry& geometry, const Target& target) const;
 
   struct State;
   explicit KernelDefinition(std::shared_ptr<State> state) : state_(std::move(state)) {}

@@ -52,6 +52,13 @@ class Kernel {
     return planned.variant ? planned.variant->source : std::string();
   }
 
+  /// What the compiler makes of this call, as in KernelDefinition::explain. Nothing runs.
+  template <std::convertible_to<Argument>... Args>
+  [[nodiscard]] std::string explain(Args&&... arguments) const {
+    return explain(std::span<const Argument>(pack(std::forward<Args>(arguments)...)));
+  }
+  [[nodiscard]] std::string explain(std::span<const Argument> arguments) const;
+
   /// A call whose arguments are known only at run time. It starts after the events in `after`.
   Launch launch(std::span<const Argument> arguments, std::span<const Event> after = {}) const;
   /// What `launch` would do. The driver builds and runs nothing.
