@@ -2,6 +2,7 @@ find_package(nlohmann_json 3 REQUIRED)
 
 clyth_add_layer(
   arguments.cpp
+  choices.cpp
   classes.cpp
   constant.cpp
   definition.cpp

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "clyth/compiler.hpp"
+#include "driver/choices.hpp"
 #include "frontend/frontend.hpp"
 
 namespace clyth {
@@ -74,6 +75,8 @@ struct KernelDefinition::State {
   Tuning tuning;
   FloatMode fp = FloatMode::Default;
   frontend::Settings settings;
+  std::string choices;  ///< Set by driver::with_choices, to describe them.
+  driver::Winners winners;
 
   /// Guards the bound values and the specializations.
   std::mutex mutex;

@@ -67,8 +67,11 @@ std::vector<std::string> describe_mapping(const KernelDefinition::State& kernel,
   if (compiled.mapping || compiled.is_serialized) lines.push_back(describe_lanes(compiled));
   lines.emplace_back(compiled.kind.small ? "addresses are computed in 32 bits"
                                          : "addresses are computed in 64 bits");
-  if (const std::string tuning = kernel.tuning.str(); !tuning.empty())
-    lines.push_back("the tuning is " + tuning);
+  if (!kernel.choices.empty()) {
+    lines.push_back("a search chose " + kernel.choices);
+  } else if (kernel.tuning != Tuning()) {
+    lines.push_back("the tuning is " + kernel.tuning.str());
+  }
   return lines;
 }
 

@@ -31,7 +31,8 @@ nanobind_add_module(clyth_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB
   native/memory.cpp
   native/module.cpp
   native/queues.cpp
-  native/snapshot.cpp)
+  native/snapshot.cpp
+  native/tuning.cpp)
 clyth_configure(clyth_python)
 target_link_libraries(clyth_python PRIVATE clyth_runtime fmt::fmt)
 # Nothing but the module's entry point is for other libraries in the process to see.

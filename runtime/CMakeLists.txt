@@ -18,6 +18,9 @@ clyth_add_layer(
   programs.cpp
   queue.cpp
   record_argument.cpp
+  rehearsal.cpp
   sha256.cpp
-  stream.cpp)
+  stream.cpp
+  tune.cpp
+  winners.cpp)
 target_link_libraries(clyth_runtime PUBLIC clyth_driver OpenCL::OpenCL PRIVATE Threads::Threads)

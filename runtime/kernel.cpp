@@ -13,6 +13,7 @@
 #include "runtime/output.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/stream.hpp"
+#include "runtime/winners.hpp"
 
 namespace clyth {
 namespace {
@@ -23,9 +24,11 @@ bool is_flat(Arguments arguments) {
   return std::ranges::all_of(arguments, [](const Argument& one) { return one.items.empty(); });
 }
 
-Plan make_plan(const KernelDefinition& definition, Arguments arguments, const Geometry& geometry,
+Plan make_plan(const Kernel& kernel, Arguments arguments, const Geometry& geometry,
                const Target& target) {
-  Plan plan = definition.plan(describe(arguments), geometry, target);
+  const std::vector<CallArgument> described = describe(arguments);
+  Plan plan = runtime::winner_for(kernel.definition(), kernel.queue().device(), described)
+                  .plan(described, geometry, target);
   for (const Diagnostic& warning : plan.warnings) runtime::warn(warning);
   return plan;
 }
@@ -203,11 +206,13 @@ std::vector<CallArgument> describe(Arguments arguments) {
 }
 
 Plan Kernel::plan(Arguments arguments) const {
-  return make_plan(definition_, arguments, geometry_, queue_.device().info().target);
+  return make_plan(*this, arguments, geometry_, queue_.device().info().target);
 }
 
 std::string Kernel::explain(Arguments arguments) const {
-  return definition_.explain(describe(arguments), geometry_, queue_.device().info().target);
+  const std::vector<CallArgument> described = describe(arguments);
+  return runtime::winner_for(definition_, queue_.device(), described)
+      .explain(described, geometry_, queue_.device().info().target);
 }
 
 Launch Kernel::launch(Arguments arguments, std::span<const Event> after) const {
@@ -234,7 +239,7 @@ Launch Kernel::launch(Arguments arguments, std::span<const Event> after) const {
     }
     Target smaller = queue_.device().info().target;
     smaller.max_group_size = static_cast<std::int64_t>(program.group_limit.load());
-    launch.plan = make_plan(definition_, arguments, geometry_, smaller);
+    launch.plan = make_plan(*this, arguments, geometry_, smaller);
   }
   for (const Queue& other : others) other.wait_for({&launch.event, 1});
   if (output) runtime::deliver_output(queue_, launch.plan, output.get(), launch.event);

@@ -16,6 +16,8 @@
 namespace clyth {
 namespace {
 
+thread_local int silences = 0;
+
 constexpr std::size_t kWord = sizeof(std::int64_t);
 constexpr std::size_t kUsualBytes = std::size_t{32} << 20;
 /// Keeps the device's 32-bit count of words far from wrapping.
@@ -83,8 +85,12 @@ Handle<cl_mem> runtime::open_output(const Queue& queue, const Plan& plan) {
   return output;
 }
 
+runtime::Silence::Silence() { ++silences; }
+runtime::Silence::~Silence() { --silences; }
+
 void runtime::deliver_output(const Queue& queue, const Plan& plan, cl_mem output,
                              const Event& launch) {
+  if (silences > 0) return;
   cl_event after = launch.handle();
   const auto read = [&](std::size_t offset, std::size_t size, void* to) {
     check(

@@ -12,4 +12,13 @@ Handle<cl_mem> open_output(const Queue& queue, const Plan& plan);
 /// Waits for the launch, and hands its text to the output handler. What it raises stays pending.
 void deliver_output(const Queue& queue, const Plan& plan, cl_mem output, const Event& launch);
 
+/// While one lives, what this thread's launches print is dropped.
+class Silence {
+ public:
+  Silence();
+  Silence(const Silence&) = delete;
+  Silence& operator=(const Silence&) = delete;
+  ~Silence();
+};
+
 }  // namespace clyth::runtime

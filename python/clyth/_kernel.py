@@ -11,6 +11,7 @@ from clyth import _native, _source, _values
 
 if TYPE_CHECKING:
     from clyth._prepared import Prepared
+    from clyth._tuning import Tuned
 
 F = TypeVar("F", bound=Callable[..., Any])
 FloatMode = Literal["default", "exact", "fast"]
@@ -65,6 +66,16 @@ class Kernel(_native.Launcher):
     def explain(self, /, *args: Any, **kwargs: Any) -> str:
         """Which checks this call keeps and why, what is 64-bit, and how the launch is mapped."""
         return self._inspect(args, kwargs, True)
+
+    def tune(self, /, *args: Any, **kwargs: Any) -> "Tuned":
+        """Finds the fastest way to run this call on this device, and remembers it for later calls.
+
+        The arguments are left unchanged. A list or range for a `const` keyword, or for
+        `local_work_size`, gives values to try. `progress=False` prints nothing.
+        """
+        from clyth import _tuning
+
+        return _tuning.tune(self, args, kwargs)
 
     def emulate(self, /, *args: Any, **kwargs: Any) -> _native.Event | None:
         """Makes this call in CPython, with no OpenCL device, and looks for races."""

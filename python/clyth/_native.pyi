@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -100,6 +100,14 @@ class Launcher:
     # An Event or None, by the arguments. `Any` spares every caller a test for None.
     def __call__(self, /, *args: Any, **kwargs: Any) -> Event | Any: ...
     def _inspect(self, args: tuple[Any, ...], kwargs: dict[str, Any], explains: bool, /) -> str: ...
+    def _tune(
+        self,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        listed: dict[str, tuple[Any, ...]],
+        show: Callable[[str], None],
+        /,
+    ) -> tuple[dict[str, Any], str, float, float, bool] | None: ...
     def _plan(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], /
     ) -> tuple[_Sizes, _Sizes, _Sizes, dict[str, dict[str, Any]]]: ...

@@ -10,6 +10,8 @@
 #include "capture.hpp"
 #include "clyth/kernel.hpp"
 #include "queues.hpp"
+#include "runtime/winners.hpp"
+#include "tuning.hpp"
 
 namespace clyth::python {
 namespace {
@@ -30,6 +32,19 @@ bool always_copy = false;
 
 bool works_in_place(const Queue& queue) {
   return queue.device().info().shares_host_memory && !always_copy;
+}
+
+/// Fills in the call's NumPy arrays, which stay on the device while the result lives.
+auto lend_host_arrays(Call& call, const Queue& queue) {
+  // Dropping a buffer over host memory waits for the queue, which must not hold the GIL.
+  const auto drop_buffers = [](Call* done) { without_gil([&] { done->arguments.clear(); }); };
+  std::unique_ptr<Call, decltype(drop_buffers)> loan(call.host.empty() ? nullptr : &call,
+                                                     drop_buffers);
+  if (loan) {
+    call.host.arrange(works_in_place(queue));
+    without_gil([&] { call.host.send(queue, call.arguments); });
+  }
+  return loan;
 }
 
 /// The kernel for one set of compile-time values: those it captures, and those it is given.
@@ -63,9 +78,8 @@ auto noting_arguments(const KernelDefinition& definition, const Call& call, Func
   }
 }
 
-/// What a launch would do, with no buffer made.
-Plan plan(const KernelDefinition& definition, Call& call, const Target& target, bool in_place) {
-  call.host.arrange(in_place);
+/// What a launch would do, with no buffer made. The host arrays must have been arranged.
+Plan plan(const KernelDefinition& definition, Call& call, const Target& target) {
   const std::vector<CallArgument> arguments = call.describe();
   Plan planned = noting_arguments(
       definition, call, [&] { return definition.plan(arguments, call.geometry, target); });
@@ -106,6 +120,9 @@ class Launcher {
   nb::object launch(const nb::tuple& args, const nb::dict& kwargs);
   /// The call's OpenCL C, or else its explanation.
   nb::object inspect(const nb::tuple& args, const nb::dict& kwargs, bool explains);
+  /// None under emulation, which has nothing to time.
+  nb::object search(const nb::tuple& args, const nb::dict& kwargs, const nb::dict& listed,
+                    nb::handle show);
   nb::object plan_for_emulation(const nb::tuple& args, const nb::dict& kwargs);
   [[nodiscard]] std::size_t compilations() const { return compilations_; }
 
@@ -203,13 +220,7 @@ nb::object Launcher::launch(const nb::tuple& args, const nb::dict& kwargs) {
   const Kernel kernel = Kernel(queue, definition).with(call.geometry);
 
   const bool waits = !call.host.empty();
-  if (waits) {
-    call.host.arrange(works_in_place(queue));
-    without_gil([&] { call.host.send(queue, call.arguments); });
-  }
-  // Dropping a buffer over host memory waits for the queue, which must not hold the GIL.
-  const auto drop_buffers = [](Call* done) { without_gil([&] { done->arguments.clear(); }); };
-  const std::unique_ptr<Call, decltype(drop_buffers)> guard(waits ? &call : nullptr, drop_buffers);
+  const auto loan = lend_host_arrays(call, queue);
   if (call.host.any_unaddressable()) {
     call.check_overlap(
         noting_arguments(definition, call, [&] { return kernel.plan(call.arguments); }));
@@ -232,12 +243,28 @@ nb::object Launcher::inspect(const nb::tuple& args, const nb::dict& kwargs, bool
   std::optional<Queue> queue;
   if (!emulating()) queue = current_queue();
   const Target& target = queue ? queue->device().info().target : generic_target();
-  const KernelDefinition& definition = *version->definition;
-  const Plan planned = plan(definition, call, target, !queue || works_in_place(*queue));
-  if (!explains) return from_text(planned.variant ? std::string_view(planned.variant->source) : "");
+  call.host.arrange(!queue || works_in_place(*queue));
   const std::vector<CallArgument> arguments = call.describe();
+  const KernelDefinition definition = without_gil([&] {
+    return queue ? runtime::winner_for(*version->definition, queue->device(), arguments)
+                 : *version->definition;
+  });
+  const Plan planned = plan(definition, call, target);
+  if (!explains) return from_text(planned.variant ? std::string_view(planned.variant->source) : "");
   return from_text(
       without_gil([&] { return definition.explain(arguments, call.geometry, target); }));
+}
+
+nb::object Launcher::search(const nb::tuple& args, const nb::dict& kwargs, const nb::dict& listed,
+                            nb::handle show) {
+  if (emulating()) return nb::none();
+  Call call(signature_, args, kwargs);
+  const std::shared_ptr<Version> version = version_for(call);
+  const Queue queue = current_queue();
+  const auto loan = lend_host_arrays(call, queue);
+  queue.wait_for(call.after);
+  return tune(Kernel(queue, *version->definition).with(call.geometry), call.arguments, listed,
+              show);
 }
 
 nb::object Launcher::plan_for_emulation(const nb::tuple& args, const nb::dict& kwargs) {
@@ -250,7 +277,8 @@ nb::object Launcher::plan_for_emulation(const nb::tuple& args, const nb::dict& k
     if (!version->debug_definition) version->debug_definition = made;
   }
   const KernelDefinition& definition = *version->debug_definition;
-  const Plan planned = plan(definition, call, generic_target(), true);
+  call.host.arrange(true);
+  const Plan planned = plan(definition, call, generic_target());
   nb::dict parameters;
   for (std::size_t i = 0; i < planned.values.size(); ++i) {
     const Plan::Parameter& value = planned.values[i];
@@ -298,6 +326,7 @@ void bind_launcher(nb::module_& module) {
              return self.p->launch(args, kwargs);
            })
       .def("_inspect", &Launcher::inspect)
+      .def("_tune", &Launcher::search)
       .def("_plan", &Launcher::plan_for_emulation)
       .def_prop_ro("_compilations", &Launcher::compilations);
   module.def("always_copy", [](bool value) { always_copy = value; });

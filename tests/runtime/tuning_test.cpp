@@ -10,5 +10,29 @@ TEST(Explain, NamesTheCheckThatRemains) {
   EXPECT_TRUE(has(text, "proven   IndexError in `out[i]`"));
 }
 
+TEST(Tune, LeavesViewsAloneAndSuppliesTheConstant) {
+  const Kernel bump = kernel(R"(
+@clyth.task
+@clyth.const("n")
+def bump(a, same, n):
+    a[0] += 1
+    assert same[1] == 2 and n == 2
+)");
+  const Array a = to_device(queue(), iota(4));
+  std::vector<Trial> trials;
+  const TuneResult result =
+      bump.tune({.values = {{"n", {Constant::number(weak(1)), Constant::number(weak(2))}}},
+                 .progress = [&](const Trial& trial) { trials.push_back(trial); }},
+                a.slice({.start = 1}), a);
+  EXPECT_EQ(a.get<std::int32_t>(), iota(4));
+  EXPECT_TRUE(has(trials.at(0).problem, "AssertionError"));
+  EXPECT_TRUE(has(result.best.choices.str(), "n=2"));
+  EXPECT_GT(result.best.time.count(), 0);
+
+  bump(a.slice({.start = 1}), a);
+  EXPECT_EQ(a.get<std::int32_t>(), (Ints{0, 2, 2, 3}));
+  EXPECT_TRUE(has(thrown<ArgumentError>([&] { return bump.tune(a); }).what(), "missing"));
+}
+
 }  // namespace
 }  // namespace clyth::test

@@ -115,6 +115,9 @@ class OptionTable {
                throw UsageError(fmt::format("--tuning: {}", error.what()));
              }
            });
+    flag("--tune", request_.tune, true,
+         "First search for the fastest choices, and for the best of each -a 'CONST=[...]'")
+        ->excludes("--tuning", "--no-optimize");
   }
 
  private:

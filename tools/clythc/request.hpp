@@ -54,6 +54,7 @@ struct Request {
   std::vector<Assignment> saves;
   std::string device;
   bool explain = false;
+  bool tune = false;
 };
 
 /// Throws UsageError.

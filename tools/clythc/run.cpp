@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "clyth/kernel.hpp"
+#include "driver/choices.hpp"
 #include "tools/clythc/commands.hpp"
 #include "tools/clythc/images.hpp"
 #include "tools/clythc/kernels.hpp"
@@ -141,15 +142,34 @@ HostArray download(const Input& input, const Argument& argument) {
   return host;
 }
 
+void report(const std::string& line) { write_all(STDERR_FILENO, line + "\n", "<stderr>"); }
+
+/// Under --tune, takes out of the request each -a that lists values to try.
+TuneOptions take_search(const Module& module, const KernelDefinition& kernel, Request& request) {
+  TuneOptions options{.progress = [](const Trial& trial) { report(trial.str()); }};
+  std::erase_if(request.arguments, [&](const Assignment& argument) {
+    if (!request.tune || !driver::can_be_chosen(kernel, argument.name) || is_array_file(argument))
+      return false;
+    const std::optional<Unpacked> list = unpack(evaluate(module, argument));
+    if (!list || list->kind != Group::Kind::List) return false;
+    auto& values = options.values.emplace_back(argument.name, std::vector<Constant>()).second;
+    for (const auto& [keyword, item] : list->items) values.push_back(item);
+    return true;
+  });
+  return options;
+}
+
 }  // namespace
 
-int run_command(const Request& request) {
+int run_command(const Request& given) {
+  Request request = given;
   const Module module = Module::from_file(request.file);
   if (const auto names = module.kernel_names(); request.kernels.empty() && names.size() > 1) {
     throw UsageError(fmt::format("{} has {} kernels", request.file, names.size()),
                      fmt::format("choose one with -k: {}", join(names)));
   }
   const std::vector<KernelDefinition> kernels = select_kernels(module, request);
+  const TuneOptions search = take_search(module, kernels.front(), request);
   require_parameters(kernels, request);
   std::vector<Input> inputs = read_inputs(module, kernels.front(), request);
   require_saves(request, inputs, module);
@@ -167,6 +187,7 @@ int run_command(const Request& request) {
   for (Input& input : inputs)
     arguments.push_back(keyword(input.keyword, upload(queue, input, made)));
   const Kernel kernel = Kernel(queue, kernels.front()).with(request.geometry);
+  if (request.tune) report(kernel.tune(search, arguments).str());
   if (request.explain) {
     print(kernel.explain(arguments));
     return kSuccess;

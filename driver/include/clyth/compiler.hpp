@@ -36,6 +36,15 @@ struct Options {
   Tuning tuning;
 };
 
+/// What a search varies.
+struct Choices {
+  Tuning tuning;
+  std::vector<std::pair<std::string, Constant>> values;  ///< `const` parameters, "local_work_size"
+
+  /// "TILE=16 lanes=4,group=128", or "the defaults".
+  [[nodiscard]] std::string str() const;
+};
+
 /// What a kernel's decorators say, for a host that has run them itself.
 struct Declaration {
   bool task = false;

@@ -11,6 +11,7 @@
 #include "clyth/compiler.hpp"
 #include "clyth/event.hpp"
 #include "clyth/queue.hpp"
+#include "clyth/tune.hpp"
 
 namespace clyth {
 
@@ -58,6 +59,19 @@ class Kernel {
     return explain(std::span<const Argument>(pack(std::forward<Args>(arguments)...)));
   }
   [[nodiscard]] std::string explain(std::span<const Argument> arguments) const;
+
+  /// Searches for the fastest way to run this call, on copies of the arrays that it writes. Later
+  /// calls with arrays of these types on this device use the winner, in any process. Blocks, and
+  /// throws the first error if no trial runs.
+  template <std::convertible_to<Argument>... Args>
+  TuneResult tune(const TuneOptions& options, Args&&... arguments) const {
+    return tune(options, std::span<const Argument>(pack(std::forward<Args>(arguments)...)));
+  }
+  template <std::convertible_to<Argument>... Args>
+  TuneResult tune(Args&&... arguments) const {
+    return tune(TuneOptions(), std::forward<Args>(arguments)...);
+  }
+  TuneResult tune(const TuneOptions& options, std::span<const Argument> arguments) const;
 
   /// A call whose arguments are known only at run time. It starts after the events in `after`.
   Launch launch(std::span<const Argument> arguments, std::span<const Event> after = {}) const;
