@@ -117,7 +117,10 @@ Matching match_arguments(const Closure& function, std::size_t positional,
         if (p.name != keywords[k]) names.emplace_back(p.name);
       }
       result.error =
-          fmt::format("{}() got an unexpected keyword argument '{}'", function.name(), keywords[k]);
+          function.is_library()
+              ? fmt::format("{}() takes no argument '{}' in kernels", function.name(), keywords[k])
+              : fmt::format("{}() got an unexpected keyword argument '{}'", function.name(),
+                            keywords[k]);
       result.hint = ir::did_you_mean(keywords[k], names);
       return result;
     }

@@ -349,6 +349,7 @@ bool same_head(const Value& a, const Value& b) {
     case Kind::Opaque: return a.text() == b.text();
     case Kind::Tuple:
     case Kind::Object:
+    case Kind::Keywords:
     case Kind::Bound: return same_layout(a.layout(), b.layout());
     case Kind::Class: return a.cls()->identity() == b.cls()->identity();
     case Kind::Array:
@@ -386,6 +387,7 @@ std::string describe(const Value& value) {
     case Kind::Union: return describe_union(value);
     case Kind::Cell:
     case Kind::Bound: return describe(value.items()[0]);
+    case Kind::Keywords: return "dict of keywords";
     case Kind::Super: return "super()";
     case Kind::Formula:
     case Kind::Absent:

@@ -72,6 +72,7 @@ struct Value {
     Absent,      ///< An item of a Union that has been ruled out.
     Cell,        ///< A variable that some function declares `nonlocal`. Its item is the value.
     Bound,       ///< `items` are a callable and its first arguments.
+    Keywords,    ///< What `**kwargs` has collected, named by a Layout. It can only be passed on.
     Descriptor,  ///< The property, static or class method that `text` names, of `items`.
     Super,       ///< `items` are a class and an instance or subclass of it.
     Lost,     ///< Something that can no longer be used. `text` says why, then a hint on a new line.

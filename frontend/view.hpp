@@ -43,6 +43,7 @@ struct Geometry {
   struct Axis {
     int root = -1;               ///< The axis of the root that it moves along, if any.
     std::int64_t expected = -1;  ///< The extent of a slice, unless the array's end cuts it short.
+    bool is_window = false;      ///< It moves at run time, so that being cut short is usual.
     bool operator==(const Axis&) const = default;
   };
   std::vector<Axis> axes;

@@ -352,6 +352,14 @@ Value copy_array(Context& ctx, const Operand& array) {
            "use it at once, in a store or a reduction, or fix the size in the annotation: "
            "float32[:, 3]");
     }
+    if (view.axes[axis].is_window) {
+      require(ctx, ir::binary(Op::LessEqual, extent, ir::index_constant(shape.back())), array.span,
+              "ValueError",
+              fmt::format("this has {{}} elements along an axis, and keeping it has room for {}",
+                          shape.back()),
+              {extent});
+      continue;
+    }
     view.axes[axis].extent = ir::index_constant(shape.back());
     require(
         ctx, ir::binary(Op::Equal, extent, view.axes[axis].extent), array.span, "ValueError",
@@ -363,6 +371,14 @@ Value copy_array(Context& ctx, const Operand& array) {
   Value copy = new_array(ctx, ir::Space::Private, view.dtype(),
                          is_record ? std::vector<std::int64_t>{1} : shape, array.span);
   if (is_record) copy = fix_axis(copy, ir::index_constant(0));
+  // A window keeps the size that it has, in an array that could hold all of it.
+  View room(copy);
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    if (view.extent(axis)->is_constant()) continue;
+    view.axes[axis].extent = reuse(ctx, view.extent(axis), "count");
+    room.axes[axis] = {{axis, shape[axis], true}, view.axes[axis].extent, room.axes[axis].step};
+  }
+  copy = room.value();
   initialize(ctx, copy, {view.value(), array.span});
   if (array.value.is(Kind::Fused) && view.formula.formula().is_view) {
     copy.is_copy = true;

@@ -65,5 +65,7 @@ Orders safe_orders(Context& ctx, const Value& target, const Value& source, Span 
 
 // indexing.cpp
 bool is_mask(const Value& index);
+/// `range(length)[slice]`
+Value slice_positions(Context& ctx, std::int64_t length, const Operand& slice);
 
 }  // namespace clyth::frontend

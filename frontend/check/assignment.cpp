@@ -291,7 +291,8 @@ void assign(Context& ctx, const ast::Expr& target, const Operand& value) {
   std::vector<Value> items = unpack(ctx, targets, value);
   for (std::size_t i = 0; i < items.size(); ++i) {
     const auto* name = targets[i]->as<ast::Name>();
-    if (!ctx.frame->stands_for) items[i] = settle_if_possible(ctx, {items[i], value.span});
+    if (!ctx.frame->stands_for && items[i].is(Kind::Fused) && can_be_kept(items[i]))
+      items[i] = settle(ctx, items[i], value.span);
     items[i] = keep(ctx, items[i], name != nullptr ? fmt::format("next.{}", name->id) : "t");
   }
   for (std::size_t i = 0; i < items.size(); ++i) assign(ctx, *targets[i], {items[i], value.span});

@@ -81,6 +81,11 @@ Value array_attribute(Context& ctx, const Operand& base, ast::Identifier name, S
 /// A missing attribute is an error only if the union turns out to hold that item.
 Value union_attribute(Context& ctx, const Operand& choice, ast::Identifier name, Span span) {
   const auto lacks = [&](const Value& item) {
+    if (item.is_scalar()) {
+      ir::Body discarded;
+      const Override out(ctx.out, &discarded);
+      return name != "dtype" && !scalar_attribute(ctx, {item, span}, name, span);
+    }
     if (!class_of(item)) return item.is(Kind::None);
     return item.is(Kind::Object) && class_of(item)->form != Class::Form::Enum &&
            name != "__class__" && item.layout()->find(name) < 0 &&

@@ -82,15 +82,23 @@ Value call_function(Context& ctx, const Value& open, const Arguments& arguments)
   for (const Operand& argument : arguments.positional) {
     given.push_back(pass(argument.value, argument.span));
   }
+  const auto parameters = closure.parameters();
+  const bool collects =
+      !parameters.empty() && parameters.back().form == ast::Parameter::Form::Keywords;
+  Layout other_names;
+  std::vector<Value> others;
   for (const auto& [name, argument] : arguments.keywords) {
-    given.push_back(pass(argument.value, argument.span));
-    keywords.emplace_back(name);
-  }
-  for (const ast::Parameter& parameter : closure.parameters()) {
-    if (parameter.form != ast::Parameter::Form::Keywords) continue;
-    fail_in_call(closure, arguments.span,
-                 fmt::format("kernels cannot use '**{}', which is a dict", parameter.name),
-                 "name each keyword parameter");
+    const auto parameter = std::ranges::find(parameters, name, &ast::Parameter::name);
+    const bool is_named =
+        parameter != parameters.end() && (parameter->form == ast::Parameter::Form::Normal ||
+                                          parameter->form == ast::Parameter::Form::KeywordOnly);
+    if (collects && !is_named) {
+      others.push_back(pass(argument.value, argument.span));
+      other_names.fields.push_back(name);
+    } else {
+      given.push_back(pass(argument.value, argument.span));
+      keywords.emplace_back(name);
+    }
   }
   Matching matching = match_arguments(closure, arguments.positional.size(), keywords);
   if (!matching.error.empty()) {
@@ -104,6 +112,10 @@ Value call_function(Context& ctx, const Value& open, const Arguments& arguments)
       const auto rest = std::span(given).first(arguments.positional.size());
       const auto extra = rest.subspan(matching.variadic_start);
       values.push_back(Value::of(Kind::Tuple, std::vector(extra.begin(), extra.end())));
+    } else if (parameter.form == ast::Parameter::Form::Keywords) {
+      values.push_back(
+          Value{.kind = Kind::Keywords, .payload = std::make_shared<const Layout>(other_names)}
+              .with_items(others));
     } else if (index != Matching::kMissing) {
       values.push_back(given[index]);
     } else if (std::optional<Value> fallback = default_of(function, parameter)) {
@@ -117,6 +129,21 @@ Value call_function(Context& ctx, const Value& open, const Arguments& arguments)
   if (is_generator) return make_generator(function, std::move(values));
   return is_inline ? call_inline(ctx, function, values, arguments.span)
                    : ctx.specializer.call(ctx, function, values, arguments.span);
+}
+
+void add_keywords(Arguments& arguments, const ast::Keyword& keyword, const Operand& given) {
+  const auto add = [&](std::string_view name, const Value& value) {
+    if (std::ranges::count(arguments.keywords, name, &Arguments::Keyword::name) > 0) {
+      fail(keyword.span,
+           fmt::format("the call has multiple values for keyword argument '{}'", name));
+    }
+    arguments.keywords.push_back({std::string(name), {value, given.span}});
+  };
+  if (!keyword.name.empty()) return add(keyword.name, given.value);
+  if (!given.value.is(Kind::Keywords))
+    outside_subset(keyword.span, "dicts", "name each keyword argument");
+  for (std::size_t i = 0; i < given.value.items().size(); ++i)
+    add(given.value.layout()->fields[i], given.value.items()[i]);
 }
 
 Value call_bound(Context& ctx, const Operand& callee, const Arguments& arguments) {
@@ -226,10 +253,7 @@ Value evaluate_call(Context& ctx, const ast::Call& node) {
         ctx, node.args, has_star && node.keywords.empty() ? arity_of(callee.value) : std::nullopt);
   }
   for (const ast::Keyword& keyword : node.keywords) {
-    if (keyword.name.empty()) {
-      outside_subset(keyword.span, "'**' in a call", "name each keyword argument");
-    }
-    arguments.keywords.push_back({std::string(keyword.name), operand(ctx, *keyword.value)});
+    add_keywords(arguments, keyword, operand(ctx, *keyword.value));
   }
   return call(ctx, callee, arguments);
 }

@@ -166,6 +166,12 @@ Value load_list(Context& ctx, const Value& list);
 /// The Stored that can hold the items of these lists, without its array, or nothing.
 std::optional<Value> stored_form(Context& ctx, std::span<const Value> lists);
 void copy_list(Context& ctx, const Operand& from, const Value& to);
+/// A slice whose bounds only run time knows. It has a length and items, and is otherwise no list.
+Value slice_at_run_time(Context& ctx, const Operand& sequence, const Operand& slice);
+inline constexpr std::string_view kRunTimeSlice = "slice of a run-time length";
+inline bool is_run_time_slice(const Value& value) {
+  return value.is(Kind::Iterator) && value.text() == kRunTimeSlice;
+}
 void set_list_item(Context& ctx, const Operand& list, const Operand& index, const Operand& value,
                    Span span);
 

@@ -150,7 +150,8 @@ ExprPtr are_equal(Context& ctx, const Operand& left, const Operand& right, Span 
   for (const Operand* side : {&left, &right}) {
     check_usable(*side);
     const Value& other = side == &left ? b : a;
-    if (side->value.is(Kind::Range) || (side->value.is_sequence() && other.is_numeric()) ||
+    if (side->value.is(Kind::Range) || is_run_time_slice(side->value) ||
+        (side->value.is_sequence() && other.is_numeric()) ||
         (side->value.is(Kind::Type) && other.is(Kind::String))) {
       fail(span, fmt::format("cannot compare {} with {}", describe(a), describe(b)));
     }

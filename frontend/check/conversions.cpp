@@ -235,6 +235,7 @@ ExprPtr truth(Context& ctx, const Operand& operand) {
     fail(operand.span, fmt::format("the truth of this {} is ambiguous", describe(value)),
          "use clrt.any(...) or clrt.all(...) of a comparison");
   }
+  if (is_run_time_slice(value)) return truth(ctx, {value.items()[0], operand.span});
   switch (value.kind) {
     case Kind::None: return ir::boolean(false);
     case Kind::String: return ir::boolean(!value.text().empty());

@@ -39,6 +39,26 @@ ExprPtr position_of(const Class& type, const ExprPtr& held) {
   return position;
 }
 
+/// What an Enum's `__init__` sets as an attribute of each member, or nothing.
+std::optional<Value> initialized(Context& ctx, const ClassPtr& type, std::string_view name,
+                                 Span span) {
+  if (type->is_flag || !find_member(type, "__init__")) return std::nullopt;
+  Class plain = *type;
+  plain.form = Class::Form::Plain;
+  const auto stand_in = std::make_shared<const Class>(std::move(plain));
+  std::vector<Value> all;
+  for (const auto& [own, value] : type->enumerators) {
+    Arguments arguments{.span = span};
+    for (const Value& part : value.is(Kind::Tuple) ? value.items() : std::span(&value, 1))
+      arguments.positional.push_back({part, span});
+    const Value member = instantiate(ctx, stand_in, arguments);
+    const int field = member.layout()->find(name);
+    if (field < 0) return std::nullopt;
+    all.push_back(freeze(member.items()[field], ""));
+  }
+  return Value::of(Kind::Tuple, std::move(all));
+}
+
 std::int64_t all_flags(const Class& type) {
   std::int64_t bits = 0;
   for (const auto& [name, value] : type.enumerators) bits |= value.expr->value.integer;
@@ -50,9 +70,9 @@ std::int64_t all_flags(const Class& type) {
 void define_members(Class& type, MemberTable& members, const std::vector<std::string>& names,
                     Span span) {
   for (const std::string& name : names) {
-    if (name == "__init__" || name == "__new__" || name == "_missing_") {
+    if (name == "__new__" || name == "_missing_") {
       outside_subset(span, fmt::format("an Enum with '{}'", name),
-                     "give each member a tuple, and read it in a property");
+                     "give each member a tuple, which __init__ can take apart");
     }
     Value value = name.starts_with('_') ? Value{Kind::Descriptor} : *members.find(name);
     if (value.is(Kind::Function) || value.is(Kind::Descriptor)) continue;
@@ -124,6 +144,12 @@ std::optional<Value> enum_attribute(Context& ctx, const Operand& base, std::stri
   }
   for (std::size_t i = 0; i < type->enumerators.size(); ++i) {
     if (type->enumerators[i].first == name) return enum_member_at(type, i);
+  }
+  if (const std::optional<Value> all = is_class || find_member(type, name)
+                                           ? std::nullopt
+                                           : initialized(ctx, type, name, base.span)) {
+    return pick_item(ctx, {*all, base.span},
+                     keep(ctx, position_of(*type, base.value.items()[0].expr)));
   }
   const std::optional<Value> alias =
       name.starts_with('_') ? std::nullopt : type->members->find(name);

@@ -276,11 +276,16 @@ void check_usable(const Operand& operand) {
     const std::size_t end = std::min(text.find('\n'), text.size());
     fail(operand.span, text.substr(0, end), text.substr(std::min(end + 1, text.size())));
   }
+  if (operand.value.is(Kind::Keywords))
+    outside_subset(operand.span, "dicts",
+                   "'**kwargs' can only be passed on; name the parameters that you read");
   if (!operand.value.is(Kind::Opaque)) return;
   const std::string& what = operand.value.text();
   fail(operand.span, fmt::format("a kernel cannot use {}", what),
        what.starts_with("the module 'numba")
            ? "a helper needs no decorator, and grid(), barriers and atomics are in clyth.runtime"
+       : what.starts_with("a dict") || what.starts_with("a set")
+           ? "use a tuple, a dataclass or an array"
            : "");
 }
 

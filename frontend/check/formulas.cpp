@@ -73,6 +73,7 @@ std::vector<View::Axis> broadcast(Context& ctx, std::vector<Operand>& operands, 
       common.extent = broadcast_extents(ctx, common.extent, view.extent(axis), span, exception);
       common.expected =
           std::max(common.expected, view.axes[axis].expected > 1 ? view.axes[axis].expected : -1);
+      common.is_window = common.is_window || view.axes[axis].is_window;
     }
   }
   Extents shape;
@@ -93,7 +94,10 @@ Value fuse(Formula formula, const std::vector<View::Axis>& axes, const Value& fu
     formula.operands.push_back(operand.span);
   }
   View view(make_fused(std::move(formula), shape, function, std::move(values)));
-  for (int axis = 0; axis < view.rank(); ++axis) view.axes[axis].expected = axes[axis].expected;
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    view.axes[axis].expected = axes[axis].expected;
+    view.axes[axis].is_window = axes[axis].is_window;
+  }
   return view.value();
 }
 

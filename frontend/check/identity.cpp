@@ -122,7 +122,7 @@ void note_change(Context& ctx, const Value& target, Span span) {
   for (const Identity other : others) {
     if (!is_shared && (other == 0 || (is_array && is_parameter(other)))) {
       fail(span,
-           fmt::format("on some paths, the {} that this changes {}", noun_for(target),
+           fmt::format("the {} that this changes may be one that {}", noun_for(target),
                        other == 0 ? "is a constant" : "comes from the caller"),
            is_array ? "start from a .copy() of it"
                     : "which object changes must be known at compile time; change it in each "
@@ -189,7 +189,7 @@ Value settle(Context& ctx, const Value& value, Span span) {
 
 void spend(Context& ctx, const Operand& iterator) {
   const Value& value = iterator.value;
-  if (!value.is(Kind::Iterator) && !value.is(Kind::Generator)) return;
+  if ((!value.is(Kind::Iterator) && !value.is(Kind::Generator)) || is_run_time_slice(value)) return;
   const Value spent =
       lost(value.id, fmt::format("this {} has been used at line {}, and a kernel can go through "
                                  "one only once\nmake a new one for each use, or a tuple of it",

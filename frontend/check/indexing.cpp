@@ -120,6 +120,7 @@ void apply_slice(Context& ctx, View& view, int axis, const Operand& slice) {
   sliced.extent = keep(ctx, count, "count");
   sliced.step = ir::binary(Op::Mul, sliced.step, step);
   sliced.expected = count->is_constant() ? -1 : expected_extent(parts[0], parts[1], step);
+  sliced.is_window = sliced.expected >= 0 && !is_static(slice.value);
 }
 
 /// Takes each of an array's axes in turn.
@@ -275,6 +276,18 @@ bool is_mask(const Value& index) {
   if (index.is_array()) return index.dtype() == DType{Scalar::Bool};
   return index.is(Kind::List) && index.children && index.items()[0].is(Kind::Number) &&
          index.items()[0].expr->type->is(Scalar::Bool);
+}
+
+Value slice_positions(Context& ctx, std::int64_t length, const Operand& slice) {
+  View view(make_table({.shape = {length}}));
+  apply_slice(ctx, view, 0, slice);
+  const ExprPtr& step = view.axes[0].step;
+  const ExprPtr stop =
+      ir::binary(Op::Add, view.starts[0], ir::binary(Op::Mul, view.extent(0), step));
+  return keep(ctx,
+              Value::of(Kind::Range, {Value::integer(view.starts[0]), Value::integer(stop),
+                                      Value::integer(step)}),
+              "");
 }
 
 Value fix_axis(const Value& array, ExprPtr index) {

@@ -35,12 +35,18 @@ ExprPtr range_length(const Value& range) {
 
 /// What an `enumerate`, `zip` or `reversed` draws from.
 std::span<const Value> sources_of(const Value& iterator) {
-  return iterator.text() == "enumerate" ? iterator.items().first(1) : iterator.items();
+  return iterator.text() == "enumerate" || iterator.text() == kRunTimeSlice
+             ? iterator.items().first(1)
+             : iterator.items();
 }
 
 Value iterator_item(Context& ctx, const Operand& iterator, const ExprPtr& position) {
   const Value& value = iterator.value;
   const Span span = iterator.span;
+  if (value.text() == kRunTimeSlice) {
+    return item_at(ctx, {value.items()[1], span},
+                   reuse(ctx, item_at(ctx, {value.items()[0], span}, position).expr, "index"));
+  }
   if (value.text() == "reversed") {
     const ExprPtr last = ir::exact(Op::Sub, length_of(ctx, iterator), ir::index_constant(1));
     return item_at(ctx, {value.items()[0], span},

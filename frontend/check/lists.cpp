@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/check/arrays.hpp"
+#include "frontend/library/library.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -26,6 +27,18 @@ void replace_items(Context& ctx, const Value& list, const Value& replacement, Sp
 
 void set_slice(Context& ctx, const Operand& list, const Operand& slice, const Operand& value,
                Span span) {
+  if (!is_static(slice.value)) {
+    const Operand positions{slice_positions(ctx, length_of(ctx, list)->value.integer, slice),
+                            slice.span};
+    const Operand items =
+        value.value.is_list()
+            ? Operand{slice_at_run_time(ctx, value,
+                                        {Value::of(Kind::Slice, std::vector<Value>(3)), span}),
+                      value.span}
+            : value;
+    call(ctx, written_function("list.assign"), {list, positions, items}, span);
+    return;
+  }
   const Value old = load_list(ctx, list.value);
   std::vector<Value> items(old.items().begin(), old.items().end());
   std::vector<Value> positions;
@@ -82,6 +95,17 @@ void copy_list(Context& ctx, const Operand& from, const Value& to) {
   }
   for (std::int64_t i = 0; i < std::ssize(items); ++i)
     store_item(ctx, to, ir::index_constant(i), {items[i], from.span});
+}
+
+Value slice_at_run_time(Context& ctx, const Operand& sequence, const Operand& slice) {
+  Value copy = keep(ctx, sequence.value, "item");
+  copy.id = 0;
+  if (copy.is(Kind::Stored)) {
+    copy.expr = add_storage(ctx, copy.expr->type);
+    copy_list(ctx, sequence, copy);
+  }
+  const Value positions = slice_positions(ctx, length_of(ctx, sequence)->value.integer, slice);
+  return Value::of(Kind::Iterator, std::string(kRunTimeSlice)).with_items({positions, copy});
 }
 
 void set_list_item(Context& ctx, const Operand& list, const Operand& index, const Operand& value,

@@ -203,9 +203,11 @@ Value subscript(Context& ctx, const Operand& stale_base, const Operand& index, S
     check_callable(base);                                                     // a misspelt type
   }
   const bool is_sequence = value.is_sequence() || value.is(Kind::Stored);
+  if (is_sequence && index.value.is(Kind::Slice) && !is_static(index.value))
+    return slice_at_run_time(ctx, base, index);
   if (is_sequence && index.value.is(Kind::Slice))
     return slice_sequence(ctx, keep(ctx, load_list(ctx, value)), index);
-  if (!is_sequence && !value.is_vector() && !value.is(Kind::Range)) {
+  if (!is_sequence && !is_run_time_slice(value) && !value.is_vector() && !value.is(Kind::Range)) {
     fail(base.span, fmt::format("{} cannot be indexed", describe(value)),
          value.is(Kind::Outline)  ? "only its shape is known here"
          : value.is(Kind::Object) ? "give the class a __getitem__ method"

@@ -342,7 +342,9 @@ std::span<const Native> class_functions(std::string_view module) {
       {"auto", [](const NativeCall&) { return provided("enum.auto"); }}, {"unique", unchanged}};
   static constexpr Native kAbc[] = {{"abstractmethod", unchanged}};
   static constexpr Native kTyping[] = {{"final override runtime_checkable", unchanged}};
-  static constexpr Native kFunctools[] = {{"partial", partial}};
+  // What `wraps` copies means nothing in a kernel, so it gives a decorator that changes nothing.
+  static constexpr Native kFunctools[] = {
+      {"partial", partial}, {"wraps", [](const NativeCall&) { return provided("typing.final"); }}};
   const std::pair<std::string_view, std::span<const Native>> tables[] = {
       {"builtins", kBuiltins},
       {"builtins.property", kProperty},

@@ -358,8 +358,9 @@ void check_callable(const Operand& callee) {
   }
   if (!exception_name(callee.value).empty()) fail(callee.span, "an exception can only be raised");
   const std::optional<Value> known = provided_module(module);
+  const std::string hint = known ? ir::did_you_mean(name, known->names().names()) : "";
   fail(callee.span, fmt::format("{} is not available in kernels", shown),
-       known ? ir::did_you_mean(name, known->names().names()) : "");
+       hint.empty() ? "write it as a loop, or compute it on the host" : hint);
 }
 
 void refuse_missing_type(const Operand& type) {

@@ -27,7 +27,8 @@ Value ask(const NativeCall& call) {
   const Value& value = call.only().value;
   if (call.name == "is_constant") return Value::boolean(is_static(value));
   if (call.name == "is_array") return Value::boolean(value.is_array());
-  return Value::boolean(value.is(Kind::Generator) || value.is(Kind::Iterator));
+  return Value::boolean(value.is(Kind::Generator) ||
+                        (value.is(Kind::Iterator) && !is_run_time_slice(value)));
 }
 
 /// `tabulate(shape, function, *operands)`
@@ -51,6 +52,37 @@ Value split_axis(const NativeCall& call) {
   View view(given[0].value);
   view.split(extents_of(call.ctx, given[1]));
   return view.value();
+}
+
+/// `sized_like(row, array)`: a row with all of an array's elements can be kept if that can.
+Value sized_like(const NativeCall& call) {
+  const auto& given = call.positional(2, 2);
+  const View whole(given[1].value);
+  View row(given[0].value);
+  if (!can_be_kept(given[1].value)) return given[0].value;
+  Int128 size = 1;
+  for (int axis = 0; axis < whole.rank(); ++axis) {
+    size = std::min<Int128>(
+        size * ir::constant_integer(*whole.extent(axis)).value_or(whole.axes[axis].expected),
+        INT32_MAX);
+    row.axes[0].is_window = row.axes[0].is_window || whole.axes[axis].is_window;
+  }
+  row.axes[0].expected = static_cast<std::int64_t>(size);
+  return row.value();
+}
+
+Value kept(const NativeCall& call) {
+  Value copy = fresh(copy_array(call.ctx, call.only()));
+  copy.is_copy = false;
+  return copy;
+}
+
+/// `view_like(result, array)`, where NumPy would give a view of the array.
+Value view_of(const NativeCall& call) {
+  const auto& given = call.positional(2, 2);
+  const Value& array = given[1].value;
+  const bool is_temporary = array.is(Kind::Fused) && !View(array).formula.formula().is_view;
+  return is_temporary ? given[0].value : view_like(given[0].value);
 }
 
 Value permute(const NativeCall& call) {
@@ -78,12 +110,13 @@ std::span<const Native> primitive_functions() {
       {"map", map},
       {"split_axis", split_axis},
       {"permute", permute},
+      {"sized_like", sized_like},
       {"advance", [](const NativeCall& call) { return advance(call.ctx, call.only()); }},
       {"as_array", [](const NativeCall& call) { return as_array(call.ctx, call.only()); }},
       {"computed",
        [](const NativeCall& call) { return settle_if_possible(call.ctx, call.only()); }},
-      {"kept", [](const NativeCall& call) { return copy_array(call.ctx, call.only()); }},
-      {"view_like", [](const NativeCall& call) { return view_like(call.only().value); }},
+      {"kept", kept},
+      {"view_like", view_of},
   };
   return kFunctions;
 }

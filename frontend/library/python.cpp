@@ -109,8 +109,8 @@ Value reversed(const NativeCall& call) {
   if (std::optional<Value> result = call_special(call, "__reversed__")) return std::move(*result);
   const Operand source =
       call.only().value.is(Kind::Class) ? to_iterable(call.ctx, call.only()) : call.only();
-  if (source.value.is(Kind::Iterator) || source.value.is(Kind::Flat) ||
-      source.value.is(Kind::Generator)) {
+  if ((source.value.is(Kind::Iterator) && !is_run_time_slice(source.value)) ||
+      source.value.is(Kind::Flat) || source.value.is(Kind::Generator)) {
     fail(source.span, fmt::format("{} is not reversible", describe(source.value)),
          "make a tuple of it first");
   }
@@ -123,7 +123,8 @@ Value length(const NativeCall& call) {
   }
   if (call.only().value.is(Kind::Class))
     return Value::integer(length_of(call.ctx, to_iterable(call.ctx, call.only())));
-  if (call.only().value.is(Kind::Iterator) || call.only().value.is(Kind::Generator)) {
+  if ((call.only().value.is(Kind::Iterator) && !is_run_time_slice(call.only().value)) ||
+      call.only().value.is(Kind::Generator)) {
     fail(call.span, fmt::format("{} has no len()", describe(call.only().value)));
   }
   return Value::integer(length_of(call.ctx, call.only()));
@@ -266,6 +267,8 @@ Value power(const NativeCall& call) {
 
 bool is_instance(const Context& ctx, const Value& value, const Operand& type) {
   const Value& wanted = type.value;
+  if (is_run_time_slice(value))
+    fail(type.span, "a slice of a run-time length can only be indexed and iterated");
   if (wanted.is(Kind::Class))
     return class_of(value) && class_of(value)->derives_from(*wanted.cls());
   if (wanted.is(Kind::Tuple)) {

@@ -407,7 +407,7 @@ def numpy__reshape(a: Array, shape: Any) -> Array:
         raise ValueError(f"cannot reshape an array of size {a.size} into that shape")
     if a.ndim == 1:
         return _clyth.split_axis(a, shape)
-    return _clyth.view_like(_clyth.tabulate(shape, _at_flat, a, shape))
+    return _clyth.view_like(_clyth.tabulate(shape, _at_flat, a, shape), a)
 
 
 def ndarray__reshape(a: Array, *shape: Any) -> Array:
@@ -416,7 +416,7 @@ def ndarray__reshape(a: Array, *shape: Any) -> Array:
 
 def numpy__ravel(a: Array) -> Array:
     a = _clyth.as_array(a)
-    return a if a.ndim == 1 else numpy__reshape(a, a.size)
+    return a if a.ndim == 1 else _clyth.sized_like(numpy__reshape(a, a.size), a)
 
 
 def ndarray__flatten(a: Array) -> Array:
@@ -509,7 +509,7 @@ def numpy__argsort(a: Array, *, kind: str | None = None, stable: bool | None = N
     values = _clyth.kept(_clyth.as_array(a))
     if values.ndim > 1:
         _clyth.refuse("argsort() in a kernel takes one row", "loop over the rows")
-    order = np.zeros(len(values), np.int64)
+    order = _clyth.kept(numpy__zeros_like(values, np.int64))
     for count in range(len(values)):
         k = count
         while k > 0 and _precedes(values[count], values[order[k - 1]]):
@@ -538,3 +538,108 @@ def numpy__searchsorted(a: Array, v: Any, side: str = "left") -> Any:
         else:
             high = middle
     return np.int64(low)
+
+
+def numpy__ptp(a: Array, axis: Any = None) -> Any:
+    return numpy__max(a, axis) - numpy__min(a, axis)
+
+
+def _rolled(index: Index, a: Array, shift: int, axis: int) -> Any:
+    at = (index[axis] - shift) % a.shape[axis]
+    return a[(*index[:axis], at, *index[axis + 1 :])]
+
+
+def numpy__roll(a: Array, shift: int, axis: Any = None) -> Array:
+    a = _clyth.as_array(a)
+    if axis is None and a.ndim > 1:
+        return numpy__reshape(numpy__roll(numpy__ravel(a), shift), a.shape).copy()
+    rolled = _clyth.tabulate(a.shape, _rolled, a, int(shift), _axis(a, axis or 0))
+    return _clyth.sized_like(rolled, a) if a.ndim == 1 else rolled
+
+
+def numpy__diag(v: Array) -> Array:
+    v = _clyth.as_array(v)
+    if v.ndim == 1:
+        return np.where(numpy__eye(len(v), dtype=bool), v, v.dtype.type(0))
+    return _clyth.view_like(_clyth.tabulate((min(v.shape),), _diagonal, v), v)
+
+
+def _horner(x: Any, p: Array) -> Any:
+    y = np.multiply(np.multiply(x, 0), p.dtype.type(0)).dtype.type(0)
+    for coefficient in p:
+        y = y * x + coefficient
+    return y
+
+
+def _horner_at(index: Index, x: Array, p: Array) -> Any:
+    return _horner(x[index], p)
+
+
+def numpy__polyval(p: Array, x: Any) -> Any:
+    p = _clyth.as_array(p)
+    if np.isscalar(x):
+        return _horner(np.positive(x), p)
+    x = _clyth.as_array(x)
+    return _clyth.tabulate(x.shape, _horner_at, x, p)
+
+
+def numpy__interp(x: Any, xp: Array, fp: Array) -> Any:
+    xp, fp = _clyth.as_array(xp).astype(float), _clyth.as_array(fp).astype(float)
+    if len(xp) != len(fp) or len(xp) == 0:
+        raise ValueError("fp and xp must have one length, which is not zero")
+    k = numpy__searchsorted(xp, x, "right") - 1
+    if x != x:
+        return xp.dtype.type(x)
+    if k < 0 or k == len(xp) - 1 or xp[k] == x:
+        return fp[max(k, 0)]
+    return (fp[k + 1] - fp[k]) / (xp[k + 1] - xp[k]) * (xp.dtype.type(x) - xp[k]) + fp[k]
+
+
+def _eliminate(a: Array, b: Array) -> int:
+    """Makes `a` upper triangular, with partial pivoting, and does the same to the rows of `b`.
+
+    Gives the sign of the permutation, or 0 if `a` is singular.
+    """
+    if a.ndim != 2:
+        _clyth.refuse("a kernel takes one matrix at a time", "loop over the other axes")
+    if not len(a) == len(b) == a.shape[1]:
+        raise ValueError("the matrix must be square, with a row for each of the right side's")
+    sign = 1
+    for k in range(len(a)):
+        pivot = k + numpy__argmax(abs(a[k:, k]))
+        if a[pivot, k] == 0:
+            return 0
+        if pivot != k:
+            sign = -sign
+            a[[k, pivot]] = a[[pivot, k]]
+            b[[k, pivot]] = b[[pivot, k]]
+        for row in range(k + 1, len(a)):
+            factor = a[row, k] / a[k, k]
+            a[row] -= factor * a[k]
+            b[row] -= factor * b[k]
+    return sign
+
+
+def numpy_linalg__det(a: Array) -> Any:
+    a = _clyth.as_array(a)
+    a = _clyth.kept(a.astype(_mean_type(a, None)))
+    sign = _eliminate(a, _clyth.kept(numpy__zeros_like(a[0])))
+    return sign * numpy__prod(numpy__diag(a))
+
+
+def numpy_linalg__solve(a: Array, b: Array) -> Array:
+    a, b = _clyth.as_array(a), _clyth.as_array(b)
+    dtype = np.add(_mean_type(a, None).type(0), _mean_type(b, None).type(0)).dtype
+    a, b = _clyth.kept(a.astype(dtype)), _clyth.kept(b.astype(dtype))
+    if _eliminate(a, b) == 0:
+        raise ValueError("Singular matrix")
+    for k in reversed(range(len(a))):
+        for later in range(k + 1, len(a)):
+            b[k] -= a[k, later] * b[later]
+        b[k] /= a[k, k]
+    return b
+
+
+def numpy_linalg__inv(a: Array) -> Array:
+    a = _clyth.kept(_clyth.as_array(a))
+    return numpy_linalg__solve(a, numpy__eye(len(a), dtype=_mean_type(a, None)))

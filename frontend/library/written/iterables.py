@@ -160,6 +160,13 @@ def builtins__sorted(iterable: Items, *, key: Function | None = None, reverse: b
     return [entry[-1] for entry in ranked]
 
 
+def list__assign(items: Any, positions: range, values: Any) -> None:
+    if len(positions) != len(values):
+        raise ValueError("a list in a kernel cannot change its length")
+    for position, value in zip(positions, values, strict=False):
+        items[position] = value
+
+
 def list__copy(items: Any) -> Any:
     return items[:]
 

@@ -122,6 +122,41 @@ def check_carried_arrays(a, m):
     return *y, *previous, *start, *best, *x, *z, *grown
 
 
+def check_other_functions(a, m):
+    square = m[:3, :3].copy()
+    x = np.linalg.solve(square, m[3, :3])
+    rounded = np.round([np.linalg.det(square), *x, *np.linalg.inv(square)[1]], 6)
+    m[1:] = np.roll(m[1:], a[0], axis=1)
+    return (
+        *rounded,
+        np.ptp(a),
+        *np.roll(a[:3], -1),
+        np.diag(m).sum(),
+        np.diag(a[:2])[0].sum(),
+        np.polyval(a, m[0, 0]),
+        np.polyval([1, 2], m[0]).max(),
+        *[np.interp(x, STEPS, a[:7]) for x in (m[0, 1], 0.3, 1)],
+    )
+
+
+def check_windows(a, m):
+    i, j = a[0], a[3] % 3 + 2
+    window = m[i : i + 2, j : j + 3] * 2
+    ordered = np.sort(window.ravel())
+    m[0, :2], m[1, :2] = m[1, :2] * 1, m[0, :2] * 1
+    best = window[0].copy()
+    for k in range(3):
+        best = best + window[-1] * k
+    return (
+        *window.shape,
+        np.median(m[i : i + 2, j : j + 3]),
+        ordered[-1],
+        np.argsort(window.flatten())[0],
+        best.sum(),
+        m[:2, :2].flatten()[2],
+    )
+
+
 class Particle:
     def __init__(self, position):
         self.position = position

@@ -272,6 +272,9 @@ class Step(enum.Enum):
     UP = (0, 1)
     LEFT = (-1, 0)
 
+    def __init__(self, x, y):
+        self.code = 10 * x + y
+
 
 class Level(enum.IntEnum):
     LOW = 1
@@ -299,6 +302,7 @@ def check_enums(a, m):
         sum(c.value for c in Colour),
         len(Colour),
         *step.value,
+        step.code,
         a[level] + level * 2,
         level > 2,
         Access.RUN in access,
@@ -317,6 +321,14 @@ class Scaled:
 
 def affine(scale, x, shift=0):
     return scale * x + shift
+
+
+def tripled(function):
+    @functools.wraps(function)
+    def wrapper(*arguments, **keywords):
+        return 3 * function(*arguments, **keywords)
+
+    return wrapper
 
 
 def make_class(power):
@@ -342,6 +354,7 @@ def check_constants_and_callables(a, m):
         np.float32(m[0, 0]) * Scaled(0.1),  # NumPy passes Python's float
         method(4),
         double(a[2]),
+        tripled(affine)(2, a[0], shift=a[1]),
         Cube(a[0]).again().x,
         WALLET[a[3] % 3].cents,
         WALLET[2] is ORIGIN,

@@ -138,6 +138,20 @@ def check_lists(a, m):
     return *counts, *copy, *other, max(counts), 3 in copy, copy.index(7), copy.count(7)
 
 
+def check_slices_of_run_time_length(a, m):
+    stack, count = [0] * 8, 0
+    for x in a:
+        if x > 1:
+            stack[1 : count + 1] = stack[:count]
+            stack[0], count = x, count + 1
+    top = stack[: count - 1]
+    stack[0] = 50
+    total = 0
+    for x in reversed(top):
+        total = 2 * total + x
+    return total, len(top), top[-1], max(top), sum((1, 2.5, 4)[a[3] :: 2]), 1 if top else 0
+
+
 def check_rows_that_swap(a, m):
     previous = [0] * 5
     for x in a:

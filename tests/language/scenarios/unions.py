@@ -127,6 +127,27 @@ def check_optional_fields(a, m):
     return tracker.low, k, x
 
 
+class Dual:
+    def __init__(self, x, d):
+        self.x, self.d = x, d
+
+    def __rmul__(self, k):
+        return Dual(k * self.x, k * self.d)
+
+    def __mul__(self, other):
+        return Dual(self.x * other.x, self.x * other.d + self.d * other.x)
+
+    def __add__(self, k):
+        return Dual(self.x + k, self.d)
+
+
+def check_a_number_that_becomes_an_instance(a, m):
+    result = 0
+    for k in a:
+        result = result * Dual(m[0, 0], 1) + k
+    return result.x, result.d
+
+
 def twice(x):
     return 2 * x
 
