@@ -1,4 +1,8 @@
 clyth_add_layer(
+  classes/form_structs.cpp
+  classes/groups.cpp
+  classes/signatures.cpp
+  classes/type_names.cpp
   declare_variables.cpp
   lanes/expressions.cpp
   lanes/flatten.cpp

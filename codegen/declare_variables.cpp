@@ -32,7 +32,8 @@ class EarlyRead {
     for_each_expr(stmt, [&](const ExprPtr& root) {
       const bool is_call = stmt.as<Invoke>() != nullptr;
       for (const ExprPtr& part : is_call ? std::span(root->operands) : std::span(&root, 1)) {
-        const bool is_output = part->op == Op::Address && (*part)[0]->op == Op::Read;
+        const bool is_output =
+            part->op == Op::Address && (*part)[0]->op == Op::Read && part->index == 0;
         if (reads(*part, variable_)) (is_output ? assigned : found_) = true;
       }
     });

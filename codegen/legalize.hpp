@@ -69,7 +69,8 @@ std::vector<std::string> extensions_of(const Requirements& needs);
 /// Leaves only operations that mean in C what they mean in the IR, and calls of the prelude.
 void lower_arithmetic(ir::Program& program);
 
-/// Passes a function's results through pointers if it has several.
+/// Makes structs of the parts of each instance, union or tuple. Then passes by reference the
+/// instances that a function changes, and its other results if it has several.
 void lower_results(ir::Program& program);
 
 /// Leaves only the jumps that C has: `break` and `continue` of the innermost loop or block.

@@ -19,7 +19,7 @@ std::string legal_name(std::string_view name) {
         (byte >= '0' && byte <= '9') || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z');
     result += byte >= 0x80 ? fmt::format("x{:02x}", byte) : std::string(1, is_plain ? c : '_');
   }
-  if (result.empty() || result == "_") return "unnamed";
+  if (result.empty() || result == "_") return result.empty() ? "value" : "unused";
   const bool starts_badly =
       (result[0] >= '0' && result[0] <= '9') || result.starts_with(kPreludePrefix);
   if (starts_badly || (result[0] == '_' && ir::is_reserved_name(result))) result.insert(0, "v");
@@ -45,7 +45,8 @@ std::string Names::claim(std::string_view hint) {
   // Past a few, numbering by position keeps thousands of temporaries from taking quadratic time.
   constexpr std::size_t kMostTried = 16;
   for (std::size_t n = 2; !taken_.insert(name).second; ++n) {
-    name = legal_name(fmt::format("{}_{}", stem, n < kMostTried ? n : n + order_.size()));
+    name = legal_name(fmt::format("{}{}{}", stem, stem.ends_with('_') ? "" : "_",
+                                  n < kMostTried ? n : n + order_.size()));
   }
   order_.push_back(name);
   return name;

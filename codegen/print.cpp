@@ -31,7 +31,9 @@ void add_wrapped(std::string& text, std::string_view line, std::size_t indent, s
       const char last = line[i - 1];
       if (last == '"') is_quoted = !is_quoted;  // one inside a literal is written in octal
       if (is_quoted) continue;
-      depth += last == '(' || last == '[' ? 1 : last == ')' || last == ']' ? -1 : 0;
+      depth += last == '(' || last == '[' || last == '{'   ? 1
+               : last == ')' || last == ']' || last == '}' ? -1
+                                                           : 0;
       const bool is_operator =
           i > 2 && std::string_view("+-*/&|^?:=<>").find(last) != std::string_view::npos &&
           (line[i - 2] == ' ' || line[i - 2] == last);
@@ -62,8 +64,10 @@ std::string comment_block(const std::vector<std::string>& lines) {
 }
 
 std::string zero_of(const Variable& variable) {
-  if (variable.role == Variable::Role::Storage && variable.type->dtype.record != nullptr)
+  if (variable.type->is_struct() ||
+      (variable.role == Variable::Role::Storage && variable.type->dtype.record != nullptr)) {
     return "{0}";
+  }
   return variable.type->scalar() == Scalar::Bool ? "false" : "0";
 }
 
@@ -88,7 +92,7 @@ class FunctionPrinter {
     const Type& result = function_.results.empty() ? *void_type() : *function_.results[0];
     std::string text;
     add_wrapped(text,
-                fmt::format("{} {} {}({}) {{", qualifier, c_type(result), name,
+                fmt::format("{} {} {}({}) {{", qualifier, exprs_.structs.type_name(result), name,
                             parameters_.empty() ? "void" : parameters_),
                 0, 0);
     return text + body_ + "}\n";
@@ -163,7 +167,7 @@ class FunctionPrinter {
     if (!assign.declares) {
       return line(exprs_.print_assignment(*function_.read(assign.target), *assign.value) + ";");
     }
-    const std::string value = exprs_.print_converted(*assign.value);
+    const std::string value = exprs_.print_initializer(*assign.value);
     line(fmt::format("{} = {};", declare(assign.target), value));
   }
 
@@ -174,8 +178,9 @@ class FunctionPrinter {
               [&](const Assign& s) { print_assign(s); },
               [&](const Store& s) { line(exprs_.print_assignment(*s.place, *s.value) + ";"); },
               [&](const Invoke& s) {
-                line((s.targets.empty() ? "" : variables_[s.targets[0]] + " = ") +
-                     exprs_.print(*s.call) + ";");
+                line(
+                    (s.targets.empty() ? "" : exprs_.print(*function_.read(s.targets[0])) + " = ") +
+                    exprs_.print(*s.call) + ";");
               },
               [&](const If& s) { print_if(s, "if"); },
               [&](const While& s) {
@@ -239,7 +244,7 @@ std::string c_declared_type(const Variable& variable, const Structs& structs) {
     return fmt::format("{}_only image{}d{}_t", variable.read_only ? "read" : "write",
                        image.dimensions, image.layered ? "_array" : "");
   }
-  if (!type.is_array()) return c_type(type);
+  if (!type.is_array()) return structs.type_name(type) + (variable.by_reference ? "*" : "");
   return fmt::format("{}{}{}*{}", kSpaces[static_cast<int>(type.space)],
                      variable.read_only ? "const " : "", structs.type_name(type),
                      variable.unaliased ? " restrict" : "");
@@ -288,6 +293,7 @@ void SourceFileWriter::add(const Program& program, const Kernel& kernel, Comment
     for (const Variable& variable : function.variables)
       structs_.add(variable.type->dtype, variable.name, names_);
   }
+  structs_.add_classes(program, names_);
 
   std::vector<std::string> functions(program.functions.size());
   std::vector<std::string> tables(program.tables.size());

@@ -103,6 +103,10 @@ bool is_widening(const Expr& expr) {
          holds(expr.type->scalar(), expr[0]->type->scalar());
 }
 
+bool is_wide_unsigned(const Type& type) {
+  return type.is(Scalar::UInt32) || type.is(Scalar::UInt64);
+}
+
 bool is_splat(const Expr& expr) { return expr.op == Op::Vector && expr.operands.size() == 1; }
 
 class Printer {
@@ -112,7 +116,16 @@ class Printer {
   [[nodiscard]] Text print(const Expr& expr) const {
     switch (expr.op) {
       case Op::Constant: return literal(expr.value);
-      case Op::Read: return {names_.variables[expr.index]};
+      case Op::Read:
+        if (is_reference(expr)) return {"*" + names_.variables[expr.index], Level::Prefix};
+        return {names_.variables[expr.index]};
+      case Op::Member:
+        return {(is_reference(*expr[0]) ? names_.variables[expr[0]->index] + "->"
+                                        : at_least(Level::Primary, print(*expr[0])) + ".") +
+                names_.structs.member(*expr[0]->type, expr.index)};
+      case Op::Struct:
+        return {fmt::format("({}){}", names_.structs.type_name(*expr.type), initializer(expr)),
+                Level::Prefix};
       case Op::Table: return {names_.tables[expr.index]};
       case Op::Query: return {"(long)" + query_call(expr), Level::Prefix};
       case Op::Load: return load(expr);
@@ -162,6 +175,20 @@ class Printer {
     return print(expr);
   }
 
+  [[nodiscard]] std::string initializer(const Expr& expr) const {
+    if (expr.op != Op::Struct) return converted(expr).text;
+    std::string text;
+    for (std::size_t i = 0; i < expr.operands.size(); ++i) {
+      if (i > 0) text += ", ";
+      if (expr.operands.size() < expr.type->members.size()) {
+        const auto index = static_cast<unsigned char>(expr.text[i]);
+        text += fmt::format(".{} = ", names_.structs.member(*expr.type, index));
+      }
+      text += initializer(*expr[i]);
+    }
+    return "{" + (text.empty() ? "0" : text) + "}";
+  }
+
   /// An operand whose partner already gives the operation its type.
   [[nodiscard]] Text follower(const Expr& expr) const {
     if (is_splat(expr) && size_of(expr.type->scalar()) >= 4) return print(*expr[0]);
@@ -181,12 +208,26 @@ class Printer {
     const bool both = left.type->is(Scalar::Int32);
     const bool left_follows = both || (level != Level::Shift && !is_follower(right));
     const Text a = left_follows ? follower(left) : print(left);
-    const Text b = both || !left_follows ? follower(right) : print(right);
+    const bool wraps = op >= Op::Add && op <= Op::Mul && is_wide_unsigned(*left.type);
+    const Text b = wraps && !is_follower(left) ? signed_operand(right)
+                   : both || !left_follows     ? follower(right)
+                                               : print(right);
     return {fmt::format("{} {} {}", operand_of(level, a, false), sign, operand_of(level, b, true)),
             level};
   }
 
  private:
+  /// The right operand of unsigned arithmetic, which C makes unsigned unasked.
+  [[nodiscard]] Text signed_operand(const Expr& expr) const {
+    const bool is_recast = expr.op == Op::Convert && expr[0]->type->is_integer() &&
+                           size_of(expr[0]->type->scalar()) <= size_of(expr.type->scalar());
+    return is_recast ? print(*expr[0]) : expr.is_constant() ? converted(expr) : print(expr);
+  }
+
+  [[nodiscard]] bool is_reference(const Expr& expr) const {
+    return expr.op == Op::Read && names_.function.variables[expr.index].by_reference;
+  }
+
   static std::string query_call(const Expr& expr) {
     constexpr std::array kNames{"get_global_id", "get_global_size", "get_global_offset",
                                 "get_work_dim",  "get_local_id",    "get_local_size",
@@ -242,7 +283,7 @@ class Printer {
     if (place.op == Op::Load && place.text.empty() && place.operands.size() == 2 &&
         is_constant(*place[1], 0))
       return print(*place[0]);
-    return prefix("&", place);
+    return is_reference(place) ? Text{names_.variables[place.index]} : prefix("&", place);
   }
 
   [[nodiscard]] Text prefix(std::string_view sign, const Expr& operand) const {
@@ -325,11 +366,20 @@ std::string ExprPrinter::print_converted(const Expr& expr) const {
   return Printer(*this).converted(expr).text;
 }
 
+std::string ExprPrinter::print_initializer(const Expr& expr) const {
+  return Printer(*this).initializer(expr);
+}
+
 std::string ExprPrinter::print_binary(Op op, const Expr& left, const Expr& right) const {
   return Printer(*this).binary(op, left, right).text;
 }
 
 std::string ExprPrinter::print_assignment(const Expr& place, const Expr& value) const {
+  if (value.op == Op::Insert && place.type->is_struct()) {
+    ExprPtr part = value[0];
+    for (const char index : value.text) part = member(part, index);
+    return print_assignment(*part, *value[1]);
+  }
   const std::string target = print(place);
   if (value.op == Op::Insert) {
     return fmt::format("{}{} = {}", target, lane_names(*place.type, value.text), print(*value[1]));
@@ -347,7 +397,8 @@ std::string ExprPrinter::print_assignment(const Expr& place, const Expr& value) 
       level >= Level::BitOr && !is_comparison(update.op) &&
       same(is_narrow && is_widening(*update[0]) ? *(*update[0])[0] : *update[0], place);
   if (!is_compound) return fmt::format("{} = {}", target, print_converted(value));
-  if (level == Level::Sum && is_constant(*update[1], 1) && place.op == Op::Read) {
+  if (level == Level::Sum && is_constant(*update[1], 1) &&
+      (place.op == Op::Read || place.op == Op::Member)) {
     return fmt::format("{0}{1}{1}", target, sign);
   }
   return fmt::format("{} {}= {}", target, sign, Printer(*this).follower(*update[1]).text);

@@ -22,6 +22,8 @@ struct ExprPrinter {
   [[nodiscard]] std::string print(const ir::Expr& expr) const;
   /// Where C converts to the expression's type by itself: in an assignment, a return or an index.
   [[nodiscard]] std::string print_converted(const ir::Expr& expr) const;
+  /// Likewise, in a declaration, where a struct needs only its braces.
+  [[nodiscard]] std::string print_initializer(const ir::Expr& expr) const;
   /// `place = value`, or its short form such as `place += 2`.
   [[nodiscard]] std::string print_assignment(const ir::Expr& place, const ir::Expr& value) const;
   /// `left < right` and the like.

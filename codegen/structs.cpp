@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "codegen/classes/type_names.hpp"
 #include "codegen/print_expr.hpp"
 #include "ir/record.hpp"
 
@@ -22,16 +23,51 @@ void Structs::add(DType element, std::string_view hint, Names& names) {
   structs_.push_back(std::move(entry));
 }
 
+void Structs::add_classes(const ir::Program& program, Names& names) {
+  for (const auto& [type, hint] : classes::name_types(program)) {
+    if (std::ranges::count(structs_, type, &Struct::type) > 0) continue;
+    Struct entry{.name = names.claim(hint), .type = type};
+    for (const ir::Type::Member& member : type->members)
+      entry.members.push_back(entry.scope.claim(member.name));
+    structs_.push_back(std::move(entry));
+  }
+}
+
+const Structs::Struct& Structs::find(const ir::Type& type) const {
+  return *std::ranges::find(structs_, &type, &Struct::type);
+}
+
 const Structs::Struct& Structs::find(const Record& record) const {
   return *std::ranges::find(structs_, &record, [](const Struct& s) { return s.dtype.record; });
 }
 
 std::string Structs::type_name(const ir::Type& type) const {
+  if (type.is_struct()) return find(type).name;
   return type.dtype.record != nullptr ? find(*type.dtype.record).name : c_type(type);
 }
 
 const std::string& Structs::member(const Record& record, std::size_t field) const {
   return find(record).members[field];
+}
+
+const std::string& Structs::member(const ir::Type& type, std::size_t index) const {
+  return find(type).members[index];
+}
+
+std::string Structs::class_definition(const Struct& entry) const {
+  constexpr std::size_t kLongestLine = 80;
+  const auto& members = entry.type->members;
+  std::string text;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (i > 0 && members[i].type == members[i - 1].type && text.size() - start < kLongestLine) {
+      text.insert(text.size() - 2, ", " + entry.members[i]);
+      continue;
+    }
+    start = text.size();
+    text += fmt::format("  {} {};\n", type_name(*members[i].type), entry.members[i]);
+  }
+  return fmt::format("\ntypedef struct {{\n{}}} {};\n", text, entry.name);
 }
 
 std::string Structs::member_type(DType dtype, bool has_doubles) const {
@@ -75,7 +111,8 @@ std::string Structs::definition(const Struct& entry, bool has_doubles) const {
 
 std::string Structs::definitions(bool has_doubles) const {
   std::string text;
-  for (const Struct& entry : structs_) text += definition(entry, has_doubles);
+  for (const Struct& entry : structs_)
+    text += entry.type != nullptr ? class_definition(entry) : definition(entry, has_doubles);
   return text;
 }
 

@@ -24,6 +24,7 @@ clyth_add_layer(
   passes/narrow_integers.cpp
   passes/serialize_groups.cpp
   passes/simplify_control.cpp
+  passes/split_variables.cpp
   passes/unroll.cpp
   program.cpp
   promotion.cpp

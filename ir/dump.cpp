@@ -25,6 +25,8 @@ std::string_view spelling(Op op) {
     case Op::External: return "";
     case Op::CeilLog2: return "ceil_log2";
     case Op::Multiplier: return "multiplier";
+    case Op::Member: return "member";
+    case Op::Struct: return "struct";
     case Op::Pointer: return "pointer";
     case Op::Offset: return "offset";
     case Op::Outer: return "outer";

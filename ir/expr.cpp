@@ -351,6 +351,25 @@ ExprPtr verbatim(std::string text) {
   return make({.op = Op::Verbatim, .type = void_type(), .text = std::move(text)});
 }
 
+ExprPtr member(ExprPtr whole, int index) {
+  const Type* type = whole->type->members[index].type;
+  if (whole->op == Op::Struct) {
+    const std::size_t given = whole->text.find(static_cast<char>(index));
+    if (given != std::string::npos) return (*whole)[given];
+  }
+  return make({.op = Op::Member, .type = type, .operands = {std::move(whole)}, .index = index});
+}
+
+ExprPtr make_struct(const Type* type, const std::vector<ExprPtr>& members) {
+  Expr result{.op = Op::Struct, .type = type};
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (!members[i]) continue;
+    result.operands.push_back(members[i]);
+    result.text += static_cast<char>(i);
+  }
+  return make(std::move(result));
+}
+
 ExprPtr rebuild(const ExprPtr& expr, std::vector<ExprPtr> operands) {
   if (operands == expr->operands) return expr;
   const auto keep = [&](const ExprPtr& result) {
@@ -367,6 +386,7 @@ ExprPtr rebuild(const ExprPtr& expr, std::vector<ExprPtr> operands) {
     case Op::Not: return unary(expr->op, operands[0]);
     case Op::Select: return keep(select(operands[0], operands[1], operands[2]));
     case Op::Swizzle: return swizzle(operands[0], expr->text);
+    case Op::Member: return member(operands[0], expr->index);
     default: break;
   }
   if (expr->op >= Op::Add && expr->op <= Op::Below) {

@@ -94,6 +94,10 @@ enum class Op : std::uint8_t {
   // For the host, of an unsigned divisor `d` of N bits. See hoist_divisors.
   CeilLog2,    ///< The least `l` with `d <= 2**l`.
   Multiplier,  ///< `2**N * (2**l - d) // d + 1`
+
+  // Only after form_structs. An Insert then also replaces the member at the path in its `text`.
+  Member,  ///< (struct): its member `index`.
+  Struct,  ///< Of the members whose indices are in `text`, one byte each. Others are zero.
 };
 
 enum class Query : std::uint8_t {
@@ -173,6 +177,9 @@ ExprPtr external(std::string name, const Type* type, std::vector<ExprPtr> operan
 ExprPtr pointer(const Expr& element, bool is_written);
 ExprPtr offset(const Expr& element);
 ExprPtr verbatim(std::string text);
+ExprPtr member(ExprPtr whole, int index);
+/// `members` has a null for each one that is left out.
+ExprPtr make_struct(const Type* type, const std::vector<ExprPtr>& members);
 
 /// The same operation on other operands, folded again. Keeps what range analysis proved.
 ExprPtr rebuild(const ExprPtr& expr, std::vector<ExprPtr> operands);

@@ -20,7 +20,8 @@ ExprPtr Function::read(VarId variable) const {
 
 Return return_zeros(const Function& function) {
   Return stmt;
-  for (const Type* type : function.results) stmt.values.push_back(constant(type, 0));
+  for (const Type* type : function.results)
+    stmt.values.push_back(type->is_struct() ? make_struct(type, {}) : constant(type, 0));
   return stmt;
 }
 

@@ -135,6 +135,10 @@ struct Variable {
   /// Qualifiers of pointers, set by legalization.
   bool read_only = false;
   bool unaliased = false;
+  /// A parameter that stands for the caller's variable. Set by legalization.
+  bool by_reference = false;
+  /// It is not in the user's source, so it may be folded away like a temporary.
+  bool is_implicit = false;
 };
 
 struct Function {

@@ -24,6 +24,7 @@ std::int64_t Type::size() const {
 
 std::string Type::name() const {
   if (kind == Kind::Void) return "None";
+  if (kind == Kind::Struct) return tag;
   if (kind == Kind::Number) return dtype.name();
   if (is_image() && rank() > 0) return image_of(*this).name();
   std::string axes;
@@ -64,6 +65,17 @@ const Type* array_type(DType element, Space space, std::vector<std::int64_t> sha
   Key key{element.scalar, element.lanes, element.record, space, shape};
   const std::lock_guard lock(mutex);
   Type type{Type::Kind::Array, element, space, std::move(shape)};
+  return &types.try_emplace(std::move(key), std::move(type)).first->second;
+}
+
+const Type* struct_type(std::string tag, std::vector<Type::Member> members) {
+  using Key = std::vector<std::pair<std::string, const Type*>>;
+  static std::mutex mutex;
+  static auto& types = *new std::map<Key, Type>;
+  Key key{{tag, nullptr}};
+  for (const Type::Member& member : members) key.emplace_back(member.name, member.type);
+  const std::lock_guard lock(mutex);
+  Type type{.kind = Type::Kind::Struct, .tag = std::move(tag), .members = std::move(members)};
   return &types.try_emplace(std::move(key), std::move(type)).first->second;
 }
 

@@ -16,13 +16,20 @@ inline constexpr std::int64_t kDynamic = -1;
 
 /// Types are interned, so they are compared by address and never freed.
 struct Type {
-  /// An image is an Array until legalization.
-  enum class Kind : std::uint8_t { Void, Number, Array, Image };
+  /// An image is an Array until legalization, which also makes the only Structs.
+  enum class Kind : std::uint8_t { Void, Number, Array, Image, Struct };
+  struct Member {
+    std::string name;
+    const Type* type = nullptr;
+  };
   Kind kind = Kind::Void;
   DType dtype;  ///< Of the number, or of the array's elements.
   Space space = Space::Private;
   std::vector<std::int64_t> shape;
+  std::string tag;  ///< A hint for a Struct's name.
+  std::vector<Member> members;
 
+  [[nodiscard]] bool is_struct() const { return kind == Kind::Struct; }
   [[nodiscard]] bool is_array() const { return kind == Kind::Array; }
   [[nodiscard]] bool is_image() const { return space >= Space::Image; }
   [[nodiscard]] bool is_number() const { return kind == Kind::Number; }
@@ -43,6 +50,7 @@ const Type* void_type();
 const Type* number_type(DType dtype);
 const Type* number_type(Scalar scalar, int lanes = 1);
 const Type* array_type(DType element, Space space, std::vector<std::int64_t> shape);
+const Type* struct_type(std::string tag, std::vector<Type::Member> members);
 
 /// What a comparison gives: bool for scalars, and for vectors a mask of 0 and -1 in signed lanes.
 const Type* mask_type(const Type* operand);

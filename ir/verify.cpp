@@ -143,6 +143,14 @@ class Verifier {
                "an effect inside an expression");
         return verify_intrinsic(expr);
       case Op::Call: return verify_call(expr);
+      case Op::Member:
+        return expect(expr.type == expr[0]->type->members.at(expr.index).type, "a mistyped member");
+      case Op::Struct:
+        return expect(std::ranges::equal(expr.operands, expr.text,
+                                         [&](const ExprPtr& e, char i) {
+                                           return e->type == expr.type->members.at(i).type;
+                                         }),
+                      "a mistyped struct");
       case Op::Query:
       case Op::Address:
       case Op::Vector:

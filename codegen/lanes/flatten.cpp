@@ -4,6 +4,7 @@
 #include <map>
 
 #include "codegen/legalize.hpp"
+#include "codegen/names.hpp"
 #include "ir/analysis/effects.hpp"
 #include "ir/walk.hpp"
 
@@ -44,6 +45,16 @@ bool is_known(const Expr& expr) {
 }
 
 bool is_flag(const Type& array) { return array.rank() == 0 && array.space == Space::Private; }
+
+/// `if (a) if (b)`, as a chain of generators gives, costs lanes two branches and `a && b` one.
+void merge_tests(If& outer) {
+  const If* inner = outer.then.size() == 1 ? outer.then[0].as<If>() : nullptr;
+  if (inner == nullptr || !outer.orelse.empty() || !inner->orelse.empty() ||
+      any_node(*inner->condition, &is_unsafe) || any_stmt(inner->then, &raises)) {
+    return;
+  }
+  outer = If{binary(Op::And, outer.condition, inner->condition), inner->then};
+}
 
 class Flattener {
  public:
@@ -89,6 +100,8 @@ class Flattener {
     ExprPtr& known = frame.variables[id];
     if (known) return known->index;
     Variable variable = frame.function->variables[id];
+    variable.name = legal_name(variable.name);  // so that it joins no struct
+    variable.is_implicit = false;
     if (variable.role != Role::Storage) {
       variable.role = Role::Named;
     } else if (variable.type->space != Space::Private) {
@@ -260,6 +273,7 @@ class Flattener {
                                    out);
                      copy(s.then, frame, copied.then);
                      copy(s.orelse, frame, copied.orelse);
+                     merge_tests(copied);
                      add(std::move(copied));
                    },
                    [&](const While& s) {

@@ -25,6 +25,9 @@ bool needs_no_guard(const Body& body) {
   constexpr double kCheap = 24;
   double cost = 0;
   walk_exprs(body, [&](const Expr& e) { cost += is_unsafe(e) ? kCheap : cost_of(e); });
+  // Each assignment is a blend, of a variable that may have to come from the stack.
+  constexpr double kBlendCost = 3;
+  walk(body, [&](const Stmt& stmt) { cost += stmt.as<Assign>() != nullptr ? kBlendCost : 0; });
   return cost < kCheap && !any_stmt(body, [](const Stmt& stmt) {
            return stmt.as<Assign>() == nullptr && stmt.as<If>() == nullptr &&
                   stmt.as<Jump>() == nullptr;

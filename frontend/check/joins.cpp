@@ -41,7 +41,7 @@ Value merge_or_fail(Context& ctx, const Value& a, const Value& b, Span span) {
 }
 
 Value in_temporaries(Context& ctx, const Value& merged) {
-  return place(merged, "t", [&](const ir::Type* type, const std::string& name) {
+  return place(merged, "chosen", [&](const ir::Type* type, const std::string& name) {
     return ctx.function.read(ctx.function.add_variable(name, type, ir::Variable::Role::Temporary));
   });
 }

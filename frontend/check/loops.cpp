@@ -204,11 +204,13 @@ void check_counted(Context& ctx, const Source& source, const Site& site, Visitor
   const auto bounds = iterable.value.items();
   ir::For loop{ctx.function.add_label()};
   loop.start = is_range ? bounds[0].expr : ir::index_constant(0);
-  loop.stop = is_range ? bounds[1].expr : keep(ctx, length_of(ctx, iterable), "length");
+  loop.stop = is_range ? bounds[1].expr : keep(ctx, length_of(ctx, iterable), "count");
   loop.step = is_range ? bounds[2].expr : ir::index_constant(1);
   const bool is_counter = is_range && site.counter >= 0;
-  loop.counter = ctx.function.add_variable(is_counter ? ctx.slots[site.counter].name : "index",
+  const bool has_name = is_counter && ctx.slots[site.counter].name != "_";
+  loop.counter = ctx.function.add_variable(has_name ? ctx.slots[site.counter].name : "index",
                                            loop.start->type, Role::Named);
+  ctx.function.variables[loop.counter].is_implicit = !has_name;
   const ExprPtr counter = ctx.function.read(loop.counter);
   loop.body = check_iterations(ctx, site, loop.label, [&](Exits& next) {
     if (is_counter) ctx.locals[site.counter] = {Binding::State::Bound, Value::integer(counter)};

@@ -97,6 +97,11 @@ Value hold(Context& ctx, int slot, const Value& value) {
       }
     }
     const ir::VarId id = home(ctx, slot, leaf_name, leaf->type);
+    ir::Variable& variable = ctx.function.variables[id];
+    if ((value.is_array() || value.has(Kind::Generator)) && leaf->type->is_number() &&
+        variable.role == Role::Named) {
+      variable.is_implicit = true;
+    }
     assign_variable(ctx, id, leaf);
     return ctx.function.read(id);
   });
@@ -156,7 +161,12 @@ ir::VarId home(Context& ctx, int slot, const std::string& name, const ir::Type* 
   const int serial = ctx.slots[slot].serial;
   const auto [entry, added] = ctx.homes.try_emplace(
       {serial == ctx.root.serial ? name : fmt::format("{}#{}", name, serial), type});
-  if (added) entry->second = ctx.function.add_variable(name, type, Role::Named);
+  if (added) {
+    entry->second = ctx.function.add_variable(name, type, Role::Named);
+    const Frame* frame = ctx.slots[slot].frame;
+    ctx.function.variables.back().is_implicit =
+        frame != nullptr && frame->stands_for && type->is_number();
+  }
   return entry->second;
 }
 

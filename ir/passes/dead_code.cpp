@@ -92,6 +92,7 @@ void remove_dead_code(Program& program, bool keep_kernel_parameters) {
 void simplify(Program& program, bool keep_kernel_parameters) {
   // Each round undoes one level of `and`, `or` and conditional expressions.
   constexpr int kMostRounds = 16;
+  for (const int index : callees_first(program)) split_variables(program.functions[index]);
   std::size_t size = count_statements(program);
   for (int round = 0; round < kMostRounds; ++round) {
     remove_dead_code(program, keep_kernel_parameters);

@@ -26,7 +26,7 @@ struct Makeup {
 
   explicit Makeup(const Expr& value) {
     walk_exprs(value, [&](const Expr& expr) {
-      size += expr.op == Op::Convert || expr.op == Op::Extent ? 0 : 1;
+      size += expr.op == Op::Convert || expr.op == Op::Extent || expr.op == Op::Member ? 0 : 1;
       if (expr.op == Op::Read) inputs.push_back(expr.index);
       const bool is_call =
           expr.op == Op::Call || expr.op == Op::Intrinsic || expr.op == Op::External;
@@ -76,6 +76,10 @@ struct Reads {
   }
 };
 
+bool is_made_up(const Variable& variable) {
+  return variable.role == Role::Temporary || variable.is_implicit;
+}
+
 class Folder {
  public:
   explicit Folder(Function& function)
@@ -96,7 +100,8 @@ class Folder {
       const auto* assign = body[i].as<Assign>();
       const std::span<Stmt> rest = std::span(body).subspan(i + 1);
       if (assign != nullptr &&
-          (substitute(*assign, rest) || (!kept.empty() && retarget(kept.back(), *assign)))) {
+          (substitute(*assign, rest, false) || (!kept.empty() && retarget(kept.back(), *assign)) ||
+           substitute(*assign, rest, true))) {
         continue;
       }
       kept.push_back(std::move(body[i]));
@@ -106,18 +111,23 @@ class Folder {
 
  private:
   [[nodiscard]] bool is_temporary(const Expr& expr) const {
-    return expr.op == Op::Read && function_.variables[expr.index].role == Role::Temporary;
+    return expr.op == Op::Read && is_made_up(function_.variables[expr.index]);
   }
 
   /// Replaces the reads of an assignment's target, if all are in `rest` and may be replaced.
-  bool substitute(const Assign& assign, std::span<Stmt> rest) {
+  /// With `is_reused`, only if the value is a temporary that has several assignments.
+  bool substitute(const Assign& assign, std::span<Stmt> rest, bool is_reused) {
     const VarId target = assign.target;
     const ExprPtr& value = assign.value;
     Variable& variable = function_.variables[target];
     // A named copy of a temporary gives it that name.
-    const bool renames =
-        variable.role == Role::Named && is_temporary(*value) && writes_[value->index] == 1;
-    if (writes_[target] != 1 || (variable.role != Role::Temporary && !renames)) return false;
+    const bool renames = variable.role == Role::Named && !variable.is_implicit &&
+                         is_temporary(*value) && (writes_[value->index] > 1) == is_reused;
+    // As where a generator yields its `i` to another `i`.
+    const bool is_namesake = variable.role == Role::Named && value->op == Op::Read &&
+                             function_.variables[value->index].name == variable.name;
+    const bool may_go = renames || (!is_reused && (is_made_up(variable) || is_namesake));
+    if (writes_[target] != 1 || !may_go) return false;
     const Makeup makeup(*value);
     const bool is_free = !makeup.is_costly && makeup.size <= kLargestRepeated;
     if (makeup.size > kLargestFolded || (reads_[target] > 1 && !is_free)) return false;

@@ -31,7 +31,10 @@ void merge_functions(Program& program) {
       kept[0] = std::move(function);
       continue;
     }
-    const auto [entry, added] = by_text.try_emplace(dump(function), static_cast<int>(kept.size()));
+    // Equal code may give instances of different classes.
+    std::string text = dump(function);
+    for (const std::string& name : function.result_names) text += " " + name;
+    const auto [entry, added] = by_text.try_emplace(std::move(text), static_cast<int>(kept.size()));
     if (added) kept.push_back(std::move(function));
     renumbered[index] = entry->second;
   }

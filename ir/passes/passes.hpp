@@ -12,6 +12,9 @@ namespace clyth::ir {
 /// person would write.
 void simplify_control(Function& function);
 
+/// Makes several variables of one that separate bodies use for values of their own.
+void split_variables(Function& function);
+
 /// Puts temporaries back into the expressions that use them.
 void fold_temporaries(Function& function);
 

@@ -69,11 +69,51 @@ void nest_after_exits(Body& body, IsJump is_jump) {
   }
 }
 
-void simplify_block(Stmt&& stmt, Body& out) {
+/// How many jumps come directly after assignments, of which one is to the variable.
+int count_assigning_jumps(const Body& body, VarId variable, IsJump is_jump) {
+  int total = 0;
+  bool is_assigned = false;
+  for (const Stmt& stmt : body) {
+    if (is_assigned && is_jump(stmt)) ++total;
+    const auto* assign = stmt.as<Assign>();
+    is_assigned = assign != nullptr && (is_assigned || assign->target == variable);
+    for_each_body(stmt,
+                  [&](const Body& b) { total += count_assigning_jumps(b, variable, is_jump); });
+  }
+  return total;
+}
+
+/// A search ends with `found = false`, and each of its exits sets `found` too. With that
+/// assignment made first, the exits need only leave the loop.
+void hoist_defaults(Body& body, IsJump leaves, const Function& function, Body& out) {
+  while (body.size() > 1) {
+    const auto* last = body.back().as<Assign>();
+    if (last == nullptr || !last->value->is_constant() ||
+        function.variables[last->target].role != Variable::Role::Temporary) {
+      return;
+    }
+    const VarId id = last->target;
+    const int mentions = count(body, [&](const Stmt& stmt) {
+      bool found = false;
+      for_each_target(stmt, [&](VarId target) { found = found || target == id; });
+      for_each_expr(stmt, [&](const ExprPtr& root) { found = found || reads(*root, id); });
+      return found;
+    });
+    const int exits = count(body, leaves);
+    if (exits == 0 || mentions != exits + 1 || count_assigning_jumps(body, id, leaves) != exits)
+      return;
+    out.push_back(std::move(body.back()));
+    body.pop_back();
+  }
+}
+
+void simplify_block(Stmt&& stmt, Body& out, const Function& function) {
   Block& block = *stmt.as<Block>();
   const auto leaves = [&](const Stmt& s) { return jumps_to(s, block.label, false); };
   if (const int exits = count(block.body, leaves); exits > 0) {
     if (exits <= kMostNestedExits) nest_after_exits(block.body, leaves);
+    drop_final_jumps(block.body, leaves);
+    hoist_defaults(block.body, leaves, function, out);
     drop_final_jumps(block.body, leaves);
     if (any_stmt(block.body, leaves)) return out.push_back(std::move(stmt));
   }
@@ -127,7 +167,7 @@ void simplify_control(Function& function) {
   expand(function.body, [&](Stmt&& stmt, Body& out) {
     if (!out.empty() && !falls_through(out.back())) return;
     if (stmt.as<If>() != nullptr) return simplify_if(std::move(stmt), out, function);
-    if (stmt.as<Block>() != nullptr) return simplify_block(std::move(stmt), out);
+    if (stmt.as<Block>() != nullptr) return simplify_block(std::move(stmt), out, function);
     if (stmt.as<While>() != nullptr) return simplify_while(std::move(stmt), out);
     if (auto* loop = stmt.as<For>()) {
       drop_final_jumps(loop->body, [&](const Stmt& s) { return jumps_to(s, loop->label, true); });

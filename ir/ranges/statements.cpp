@@ -172,7 +172,8 @@ std::optional<std::vector<Known>> RangeAnalyzer::visit_function(const Function& 
                function.results,
                function.variables,
                {},
-               function.labels}};
+               function.labels,
+               function.result_names}};
   for (Variable& variable : frame.function.variables) {
     variable.fits_int32 = variable.type->is(Scalar::Int64);
   }

@@ -50,7 +50,7 @@ kernel void mandelbrot(global uchar* image, long iterations, long image_shape0, 
   }
   double depth;
   if (n < iterations) {
-    double t = (double)(long)((ulong)n + 4UL) - log2(log2(x * x + y * y));
+    double t = (double)(long)((ulong)n + 4) - log2(log2(x * x + y * y));
     depth = sqrt(0.0 > t ? 0.0 : t);
   } else {
     depth = 0.0;

@@ -69,7 +69,7 @@ kernel void gather(global int* out, global const int* table, global const int* o
   int index = order[i];
   long position = index;
   if ((ulong)position >= (ulong)table_len) {
-    position = (long)((ulong)position + (ulong)table_len);
+    position = (long)((ulong)position + table_len);
     if ((ulong)position >= (ulong)table_len) {
       py_raise_2_1(faults, 5, index, table_len, get_global_id(0));
       return;

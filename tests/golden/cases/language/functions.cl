@@ -2,17 +2,17 @@
 // Indices are not checked.
 
 static void ordered(float a, float b, float* result0, float* result1) {
-  float t_0;
-  float t_1;
+  float chosen_0;
+  float chosen_1;
   if (a < b) {
-    t_0 = a;
-    t_1 = b;
+    chosen_0 = a;
+    chosen_1 = b;
   } else {
-    t_0 = b;
-    t_1 = a;
+    chosen_0 = b;
+    chosen_1 = a;
   }
-  *result0 = t_0;
-  *result1 = t_1;
+  *result0 = chosen_0;
+  *result1 = chosen_1;
 }
 
 static float power(float x) {

@@ -19,7 +19,7 @@ static long py_mod_long(long a, long b) {
 }
 
 static uint mix_(uint h) {
-  h = (h ^ (h >> 16u)) * 73244475u;
+  h = (h ^ (h >> 16u)) * 73244475;
   return h ^ (h >> 16u);
 }
 

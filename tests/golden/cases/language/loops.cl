@@ -21,9 +21,8 @@ kernel void search(global int* out, global const float* rows, float limit, long 
   do {
     float total = 0.0f;
     bool done = false;
-    for (long index = 0; index < rows_shape1; index++) {
-      long j = index;
-      float x = rows[i * rows_shape1 + index];
+    for (long j = 0; j < rows_shape1; j++) {
+      float x = rows[i * rows_shape1 + j];
       if (x < 0.0f) continue;
       total += x;
       if (total > limit) {
@@ -46,8 +45,8 @@ kernel void collatz(global long* steps, long steps_len) {
   long n = i + 1;
   long count = 0;
   while (n != 1) {
-    n = (n & 1) != 0 ? (long)(3UL * (ulong)n + 1UL) : n >> 1;
-    count = (long)((ulong)count + 1UL);
+    n = (n & 1) != 0 ? (long)(3UL * (ulong)n + 1) : n >> 1;
+    count = (long)((ulong)count + 1);
   }
   steps[i] = count;
 }
@@ -64,7 +63,7 @@ kernel void backwards(global float* a, long step_, long a_len) {
   long first = 0;
   ulong iterations = py_range_length_long(first, a_len, step_);
   for (ulong iteration = 0; iteration < iterations; iteration++) {
-    long k = (long)((ulong)first + iteration * (ulong)step_);
+    long k = (long)((ulong)first + iteration * step_);
     a[k] = 0.0f;
   }
 }

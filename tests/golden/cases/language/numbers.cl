@@ -10,17 +10,16 @@ static ushort py_tohalf_float(float value) {
 }
 
 static float2 complex_divide(float2 a, float2 b) {
-  float ratio;
   float norm;
   float x;
   float y;
   if (fabs(b.x) >= fabs(b.y)) {
-    ratio = b.y / b.x;
+    float ratio = b.y / b.x;
     norm = b.x + b.y * ratio;
     x = a.x + a.y * ratio;
     y = a.y - a.x * ratio;
   } else {
-    ratio = b.x / b.y;
+    float ratio = b.x / b.y;
     norm = b.y + b.x * ratio;
     x = a.x * ratio + a.y;
     y = a.y * ratio - a.x;

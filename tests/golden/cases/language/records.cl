@@ -30,11 +30,10 @@ typedef struct __attribute__((packed, aligned(2))) {
 kernel void drift(global particles_record* particles, global packets_record* packets, float wind_0,
     global const float* wind_1, long particles_len, long packets_len, long wind_1_len) {
   long i = get_global_id(0);
-  long p_at = i;
   float strength = wind_0;
-  if (particles[p_at].alive != 0) {
+  if (particles[i].alive != 0) {
     for (int k = 0; k < 3; k++) {
-      particles[p_at].at[k] += strength * wind_1[k];
+      particles[i].at[k] += strength * wind_1[k];
     }
     packets[i].body[1].int_ = packets[i].length_;
   }

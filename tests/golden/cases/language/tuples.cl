@@ -39,6 +39,6 @@ kernel void walk(global int* at, global const uchar* heading, long at_shape0, lo
   int dx = (int)STEPS_2[position];
   int y = at[i * 2];
   int x = at[i * 2 + 1];
-  at[i * 2] = (int)((uint)y + (uint)dy);
-  at[i * 2 + 1] = (int)((uint)x + (uint)dx);
+  at[i * 2] = (int)((uint)y + dy);
+  at[i * 2 + 1] = (int)((uint)x + dx);
 }

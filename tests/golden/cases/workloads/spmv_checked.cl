@@ -45,7 +45,7 @@ kernel void spmv(global float* y, global const int* starts, global const int* co
   for (int k = starts[row]; k < stop; k++) {
     long position = k;
     if ((ulong)position >= (ulong)values_len) {
-      position = (long)((ulong)position + (ulong)values_len);
+      position = (long)((ulong)position + values_len);
       if ((ulong)position >= (ulong)values_len) {
         py_raise_2_1(faults, 3, k, values_len, get_global_id(0));
         return;
@@ -53,7 +53,7 @@ kernel void spmv(global float* y, global const int* starts, global const int* co
     }
     long position_2 = k;
     if ((ulong)position_2 >= (ulong)columns_len) {
-      position_2 = (long)((ulong)position_2 + (ulong)columns_len);
+      position_2 = (long)((ulong)position_2 + columns_len);
       if ((ulong)position_2 >= (ulong)columns_len) {
         py_raise_2_1(faults, 4, k, columns_len, get_global_id(0));
         return;
@@ -62,7 +62,7 @@ kernel void spmv(global float* y, global const int* starts, global const int* co
     int index = columns[position_2];
     long position_3 = index;
     if ((ulong)position_3 >= (ulong)x_len) {
-      position_3 = (long)((ulong)position_3 + (ulong)x_len);
+      position_3 = (long)((ulong)position_3 + x_len);
       if ((ulong)position_3 >= (ulong)x_len) {
         py_raise_2_1(faults, 5, index, x_len, get_global_id(0));
         return;
