@@ -1,6 +1,7 @@
 clyth_add_layer(
   classes/form_structs.cpp
   classes/groups.cpp
+  classes/in_place.cpp
   classes/signatures.cpp
   classes/type_names.cpp
   declare_variables.cpp
@@ -19,6 +20,7 @@ clyth_add_layer(
   lower_images.cpp
   lower_jumps.cpp
   lower_prints.cpp
+  lower_results.cpp
   names.cpp
   prelude.cpp
   print.cpp

@@ -30,7 +30,7 @@ class EarlyRead {
   bool visit(const Stmt& stmt) {
     bool assigned = false;
     for_each_expr(stmt, [&](const ExprPtr& root) {
-      const bool is_call = stmt.as<Invoke>() != nullptr;
+      const bool is_call = stmt.as<Invoke>() != nullptr || root->op == Op::Call;
       for (const ExprPtr& part : is_call ? std::span(root->operands) : std::span(&root, 1)) {
         const bool is_output =
             part->op == Op::Address && (*part)[0]->op == Op::Read && part->index == 0;
@@ -56,6 +56,19 @@ class EarlyRead {
   std::vector<Label> left_;  ///< What has been left with the variable unassigned.
   bool found_ = false;
 };
+
+/// A struct whose first assignment is to one member starts as that member among zeros.
+void start_with_zeros(Stmt& first, VarId variable) {
+  auto* assign = first.as<Assign>();
+  if (assign == nullptr || assign->target != variable) return;
+  const Expr& value = *assign->value;
+  if (value.op != Op::Insert || !value.type->is_struct() || value.text.size() != 1 ||
+      reads(*value[1], variable))
+    return;
+  std::vector<ExprPtr> members(value.type->members.size());
+  members[static_cast<unsigned char>(value.text[0])] = value[1];
+  assign->value = make_struct(value.type, members);
+}
 
 class Declarer {
  public:
@@ -128,6 +141,7 @@ class Declarer {
     }
     Position home = homes_[id];
     Stmt& first = (*scopes_[home.scope].body)[home.statement];
+    if (home.scope == 0) start_with_zeros(first, id);
     if (EarlyRead(std::span(*scopes_[home.scope].body).subspan(home.statement), id).found()) {
       // It may carry a value from one iteration to the next.
       while (home.scope != 0) home = scopes_[home.scope].parent;
@@ -138,7 +152,7 @@ class Declarer {
         invoke != nullptr && invoke->targets == std::vector{id}) {
       first.node = Assign{id, invoke->call};
     }
-    if (auto* assign = first.as<Assign>()) {
+    if (auto* assign = first.as<Assign>(); assign != nullptr && assign->target == id) {
       assign->declares = true;
     } else {
       scopes_[home.scope].declarations.emplace(home.statement, Declare{id});

@@ -234,6 +234,30 @@ std::string table_text(const Table& table, std::string_view name) {
   return text;
 }
 
+/// A method is named after the struct that it works on, as in `Vec_double_add`. Among those that
+/// still have one name, the one with the most parameters, and so the fewest constants, keeps it.
+std::vector<std::string> name_functions(const Program& program, const Structs& structs) {
+  std::vector<int> order = callees_first(program);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](int index) { return program.functions[index].parameters.size(); });
+  std::vector<std::string> hints(program.functions.size());
+  std::map<std::string, int> counts;
+  for (const int index : order) {
+    const Function& function = program.functions[index];
+    std::string& hint = hints[index] = function.name;
+    const std::size_t dot = hint.find('.');
+    if (dot == std::string::npos) continue;
+    std::vector<const Type*> types;
+    if (!function.parameters.empty() && !hint.ends_with(".init"))
+      types.push_back(function.variables[function.parameters[0]].type);
+    types.insert(types.end(), function.results.begin(), function.results.end());
+    const auto own = std::ranges::find(types, hint.substr(0, dot), &Type::tag);
+    if (own != types.end()) hint.replace(0, dot, structs.type_name(**own));
+    if (const int count = ++counts[hint]; count > 1) hint += fmt::format(".{}", count);
+  }
+  return hints;
+}
+
 }  // namespace
 
 std::string c_declared_type(const Variable& variable, const Structs& structs) {
@@ -295,6 +319,7 @@ void SourceFileWriter::add(const Program& program, const Kernel& kernel, Comment
   }
   structs_.add_classes(program, names_);
 
+  const std::vector<std::string> hints = name_functions(program, structs_);
   std::vector<std::string> functions(program.functions.size());
   std::vector<std::string> tables(program.tables.size());
   std::vector<std::string> parameters;
@@ -310,8 +335,8 @@ void SourceFileWriter::add(const Program& program, const Kernel& kernel, Comment
     });
     const FunctionPrinter printer(function, names_, functions, tables, structs_);
     if (index != 0) {
-      functions[index] = define(
-          function.name, [&](std::string_view name) { return printer.text("static", name); });
+      functions[index] =
+          define(hints[index], [&](std::string_view name) { return printer.text("static", name); });
       continue;
     }
     for (const VarId id : function.parameters) parameters.push_back(printer.name_of(id));

@@ -187,7 +187,7 @@ class Verifier {
               expect(element_of(s).op == Op::Load && s.place->type == s.value->type, "a bad store");
             },
             [&](const Invoke& s) {
-              if (s.call->op != Op::Call) return;
+              if (s.call->op != Op::Call || s.targets.empty()) return;
               expect(std::ranges::equal(
                          s.targets, program_.functions[s.call->index].results,
                          [&](VarId id, const Type* t) { return variable(id).type == t; }),

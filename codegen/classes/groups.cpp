@@ -39,6 +39,9 @@ const Type* lay_out(std::vector<Leaf> leaves, std::size_t depth, const std::stri
     return leaves[0].type;
   }
   name_alternatives(leaves, depth);
+  std::stable_partition(leaves.begin(), leaves.end(), [&](const Leaf& leaf) {
+    return leaf.name.steps[depth] == Name::Step{"kind", std::string(kUnion)};
+  });
   std::vector<std::vector<Leaf>> parts;
   for (Leaf& leaf : leaves) {
     const auto part = std::ranges::find_if(parts, [&](const std::vector<Leaf>& others) {

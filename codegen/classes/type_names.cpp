@@ -73,10 +73,10 @@ class Namer {
     }
     std::string suffix;
     for (const Type* one : held) suffix += "_" + name_of(*one);
-    const std::string stem = is_tuple           ? "Tuple" + std::to_string(type.members.size())
-                             : held.size() == 1 ? "Optional"
-                                                : "OneOf";
-    return suffix.size() > kLongestSuffix ? stem : stem + suffix;
+    const std::string stem = is_tuple ? "Tuple" + std::to_string(type.members.size())
+                             : type.members.size() == 2 ? "Optional"
+                                                        : "OneOf";
+    return suffix.size() > kLongestSuffix || (is_tuple && held.size() > 2) ? stem : stem + suffix;
   }
 
   std::map<const Type*, int> uses_;

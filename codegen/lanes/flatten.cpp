@@ -14,8 +14,9 @@ namespace {
 using namespace ir;
 using Role = Variable::Role;
 
-/// Larger code would keep the driver's compiler busy for seconds.
-constexpr int kMostNodes = 4096;
+/// Larger code would keep the driver's compiler busy for seconds. Copies cost it little, and code
+/// with classes has many, so only operations count.
+constexpr int kMostOperations = 2304;
 constexpr std::int64_t kMostPrivateBytes = 1 << 16;
 
 /// Whether it is `vload4`, say, for the stem "vload".
@@ -56,6 +57,44 @@ void merge_tests(If& outer) {
   outer = If{binary(Op::And, outer.condition, inner->condition), inner->then};
 }
 
+/// As in `hit = f(); if hit is not None: ...`: only `next` reads the call's results, and it does
+/// nothing after any of the callee's early returns. Those can then jump past it, so that lanes do
+/// not test again what the callee has just found.
+bool early_returns_skip(const Program& program, const Function& caller, const Stmt& stmt,
+                        const Stmt& next) {
+  const auto* invoke = stmt.as<Invoke>();
+  const auto* test = next.as<If>();
+  if (invoke == nullptr || invoke->call->op != Op::Call || test == nullptr || !test->orelse.empty())
+    return false;
+  const Function& callee = program.functions[invoke->call->index];
+  if (callee.results.empty() || only_return(callee) != nullptr ||
+      callee.body.back().as<Return>() == nullptr) {
+    return false;
+  }
+  const std::vector<VarId>& targets = invoke->targets;
+  const auto may_pass = [&](const Stmt& inner) {
+    const auto* early = inner.as<Return>();
+    if (early == nullptr || &inner == &callee.body.back()) return false;
+    const ExprPtr outcome = rewrite(test->condition, [&](const ExprPtr& e) {
+      const auto i = std::ranges::find(targets, e->index) - targets.begin();
+      const bool is_known =
+          e->op == Op::Read && i < std::ssize(targets) && early->values[i]->is_constant();
+      return is_known ? early->values[i] : e;
+    });
+    return !is_constant(*outcome, 0);
+  };
+  const auto count_reads = [&](const auto& code) {
+    int count = 0;
+    walk(code, [&](const Stmt& inner) {
+      for_each_expr(inner, [&](const ExprPtr& root) {
+        for (const VarId id : targets) count += reads(*root, id) ? 1 : 0;
+      });
+    });
+    return count;
+  };
+  return !any_stmt(callee.body, may_pass) && count_reads(next) == count_reads(caller.body);
+}
+
 class Flattener {
  public:
   Flattener(Program& program, int lanes)
@@ -89,6 +128,7 @@ class Flattener {
     std::vector<VarId> results;
     Label exit = -1;
     Label outermost = -1;  ///< The loop whose `continue` goes to `exit`.
+    Label shortcut = -1;   ///< If set, where every Return but the last goes, with no results.
   };
 
   VarId add_variable(std::string name, const Type* type) {
@@ -169,9 +209,9 @@ class Flattener {
     return kernel_.read(value);
   }
 
-  std::vector<VarId> inline_call(const Expr& call, Frame& caller, Body& out) {
+  std::vector<VarId> inline_call(const Expr& call, Frame& caller, Body& out, Label shortcut = -1) {
     const Function& callee = program_.functions[call.index];
-    Frame frame{&callee};
+    Frame frame{.function = &callee, .shortcut = shortcut};
     walk(callee.body,
          [&](const Stmt& stmt) { for_each_target(stmt, [&](VarId id) { own(id, frame); }); });
     for (std::size_t i = 0; i < callee.parameters.size(); ++i) {
@@ -184,7 +224,7 @@ class Flattener {
       }
     }
     for (const Type* type : callee.results) frame.results.push_back(add_variable("result", type));
-    if (only_return(callee) != nullptr) {
+    if (shortcut >= 0 || only_return(callee) != nullptr) {
       copy(callee.body, frame, out);
       return frame.results;
     }
@@ -197,7 +237,8 @@ class Flattener {
   }
 
   ExprPtr copy(const ExprPtr& expr, Frame& frame, Body& out) {
-    if (++nodes_ > kMostNodes || !is_known(*expr)) throw Declined();
+    operations_ += expr->operands.empty() ? 0 : 1;
+    if (operations_ > kMostOperations || !is_known(*expr)) throw Declined();
     switch (expr->op) {
       case Op::Read: return read(expr, frame);
       case Op::Call: return kernel_.read(inline_call(*expr, frame, out).at(0));
@@ -223,13 +264,13 @@ class Flattener {
     return map_operands(expr, [&](const ExprPtr& e) { return copy(e, frame, out); });
   }
 
-  void copy_invoke(const Stmt& stmt, Frame& frame, Body& out) {
+  void copy_invoke(const Stmt& stmt, Frame& frame, Body& out, Label shortcut = -1) {
     const Invoke& invoke = *stmt.as<Invoke>();
     const Expr& call = *invoke.call;
     std::vector<VarId> targets;
     for (const VarId id : invoke.targets) targets.push_back(own(id, frame));
     if (call.op == Op::Call) {
-      const std::vector<VarId> results = inline_call(call, frame, out);
+      const std::vector<VarId> results = inline_call(call, frame, out, shortcut);
       for (std::size_t i = 0; i < targets.size(); ++i)
         out.push_back({Assign{targets[i], kernel_.read(results[i])}});
       return;
@@ -309,6 +350,8 @@ class Flattener {
                    },
                    [&](const Return& s) {
                      if (frame.function == &kernel_) throw Declined();
+                     if (frame.shortcut >= 0 && &stmt != &frame.function->body.back())
+                       return add(Jump{frame.shortcut});
                      for (std::size_t i = 0; i < s.values.size(); ++i)
                        add(Assign{frame.results[i], value(s.values[i])});
                      if (frame.exit >= 0) add(Jump{frame.exit});
@@ -319,7 +362,15 @@ class Flattener {
   }
 
   void copy(const Body& body, Frame& frame, Body& out) {
-    for (const Stmt& stmt : body) {
+    for (std::size_t i = 0; i < body.size(); ++i) {
+      const Stmt& stmt = body[i];
+      if (i + 1 < body.size() && early_returns_skip(program_, *frame.function, stmt, body[i + 1])) {
+        Block block{kernel_.add_label()};
+        copy_invoke(stmt, frame, block.body, block.label);
+        copy(body[++i], frame, block.body);
+        out.push_back({std::move(block), stmt.span});
+        continue;
+      }
       copy(stmt, frame, out);
       // Once one lane has failed, what the others compute no longer matters.
       if (raises(stmt)) return out.push_back({Return{}, stmt.span});
@@ -330,7 +381,7 @@ class Flattener {
   Function& kernel_;
   const int lanes_;
   Flattened result_;
-  int nodes_ = 0;
+  int operations_ = 0;
   int loops_ = 0;
 };
 

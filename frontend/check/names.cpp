@@ -82,6 +82,12 @@ Value read_slot(Context& ctx, int slot, Span span) {
 }
 
 /// Gives each leaf of a value the variable that the slot keeps it in.
+/// Its variables are no variables of the function that it is written in.
+bool is_generator_expression(const Frame& frame) {
+  const auto* def = frame.node != nullptr ? frame.node->as<ast::FunctionDef>() : nullptr;
+  return def != nullptr && def->name == kExpressionName;
+}
+
 Value hold(Context& ctx, int slot, const Value& value) {
   const std::string root = ctx.slots[slot].name;
   if (value.has(Kind::Fused)) return keep(ctx, value, root);
@@ -165,7 +171,8 @@ ir::VarId home(Context& ctx, int slot, const std::string& name, const ir::Type* 
     entry->second = ctx.function.add_variable(name, type, Role::Named);
     const Frame* frame = ctx.slots[slot].frame;
     ctx.function.variables.back().is_implicit =
-        frame != nullptr && frame->stands_for && type->is_number();
+        frame != nullptr && (frame->stands_for || is_generator_expression(*frame)) &&
+        type->is_number();
   }
   return entry->second;
 }

@@ -37,11 +37,12 @@ class Splitter {
     return std::ranges::count(path_, state.home) > 0;
   }
 
-  void define(VarId& id) {
+  /// With `is_fresh`, the new value does not come from the old one.
+  void define(VarId& id, bool is_fresh) {
     State& state = states_[id];
     const Variable& variable = function_.variables[id];
     if (variable.role != Variable::Role::Named || !variable.type->is_number()) return;
-    if (!is_alive(state)) {
+    if (!is_alive(state) || (variable.is_implicit && is_fresh && state.home == path_.back())) {
       state.home = path_.back();
       state.current = id;
       if (++state.lives > 1 && renames_ && !state.is_whole) {
@@ -70,10 +71,13 @@ class Splitter {
   void visit(Body& body) {
     path_.push_back(&body);
     for (Stmt& stmt : body) {
+      auto* assign = stmt.as<Assign>();
+      const bool is_fresh = assign != nullptr && function_.variables[assign->target].is_implicit &&
+                            !reads(*assign->value, assign->target);
       for_each_expr(stmt, [&](ExprPtr& root) { use(root); });
-      if (auto* assign = stmt.as<Assign>()) define(assign->target);
+      if (assign != nullptr) define(assign->target, is_fresh);
       if (auto* invoke = stmt.as<Invoke>()) {
-        for (VarId& id : invoke->targets) define(id);
+        for (VarId& id : invoke->targets) define(id, false);
       }
       if (const auto* loop = stmt.as<For>()) states_[loop->counter].is_whole = true;
       for_each_body(stmt, [&](Body& inner) { visit(inner); });

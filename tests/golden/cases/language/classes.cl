@@ -37,12 +37,11 @@ static Vec Vec_mul(Vec self, float factor) {
 }
 
 static void Walker_advance(Walker* self, float dt) {
-  Rng rng = self->rng;
-  float result = Rng_uniform(&rng);
-  Rng rng_2 = rng;
-  float result_2 = Rng_uniform(&rng_2);
+  float result = Rng_uniform(&self->rng);
+  float result_2 = Rng_uniform(&self->rng);
   Vec vec = Vec_add(self->velocity, (Vec){result - 0.5f, result_2 - 0.5f});
-  *self = (Walker){Vec_add(self->position, Vec_mul(vec, dt)), vec, rng_2};
+  self->position = Vec_add(self->position, Vec_mul(vec, dt));
+  self->velocity = vec;
 }
 
 static float Vec_length(Vec self) {

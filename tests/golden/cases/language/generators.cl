@@ -2,8 +2,8 @@
 // Indices are not checked.
 
 typedef struct {
-  float value;
   int kind;
+  float value;
 } Optional_float;
 
 // peaks, from generators.py:20
@@ -30,8 +30,7 @@ kernel void peaks(global uchar* is_peak, global float* rise, global const float*
     bool done = false;
     for (long b = max(j - 1, 0L); b < min_2; b++) {
       if (a != i || b != j) {
-        float value = grid[a * grid_shape1 + b];
-        if (!(value < height)) {
+        if (!(grid[a * grid_shape1 + b] < height)) {
           chosen = false;
           done = true;
           break;
@@ -42,15 +41,14 @@ kernel void peaks(global uchar* is_peak, global float* rise, global const float*
   }
   is_peak[i * is_peak_shape1 + j] = chosen;
   long min_2 = min(i + 2, grid_shape0);
-  Optional_float best = {0};
-  best.kind = 0;
+  Optional_float best = {.kind = 0};
   for (long a = max(i - 1, 0L); a < min_2; a++) {
     long min_3 = min(j + 2, grid_shape1);
     for (long b = max(j - 1, 0L); b < min_3; b++) {
       if (a != i || b != j) {
         float item = grid[a * grid_shape1 + b];
         if (best.kind == 0 || item < best.value) {
-          best = (Optional_float){item, 1};
+          best = (Optional_float){1, item};
         }
       }
     }

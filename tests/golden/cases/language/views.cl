@@ -42,8 +42,7 @@ kernel void lines(global int* places, global int* has_gap, global const float* t
   places[i * 2 + 1] = (int)result;
   bool chosen = false;
   for (long index = 0; index < table_shape1 - 1; index++) {
-    float value = table[i * table_shape1 + (1 + index)];
-    if (value == 0.0f) {
+    if (table[i * table_shape1 + (1 + index)] == 0.0f) {
       chosen = true;
       break;
     }
