@@ -41,6 +41,12 @@ def per_class(function: Callable[[type], T]) -> Callable[[type], T]:
     return functools.lru_cache(maxsize=1024)(function)
 
 
+class StandIn:
+    """Has the place of an entry of a class's `__dict__` while a kernel is emulated."""
+
+    original: Any
+
+
 class Field(NamedTuple):
     name: str
     default: tuple[object, ...] = ()  # one value, or none
@@ -203,6 +209,8 @@ def member(cls: Any, name: str, value: Any) -> tuple[str, object]:
     - "opaque", and a phrase for an error message
     - "absent", for the descriptor of a field, and for the rest of what Python put there
     """
+    if isinstance(value, StandIn):
+        return "other", value.original
     if issubclass(cls, enum.Enum) and name in cls._member_map_:
         return "other", cls._member_map_[name]._value_
     if isinstance(value, types.FunctionType) and value.__code__.co_qualname.startswith(

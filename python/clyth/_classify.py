@@ -19,7 +19,9 @@ from clyth._images import ImageType, is_loaded_instance, sampler_flags
 from clyth._types import TYPES, ArrayType, Type, Vector
 from clyth._values import describe, element_of
 
-PROVIDED_MODULES = "builtins math cmath operator numpy ctypes clyth clyth.runtime".split()
+PROVIDED_MODULES = (
+    "builtins math cmath operator numpy ctypes clyth clyth.runtime dataclasses functools itertools"
+).split()
 
 
 def classify(value: Any) -> tuple[str, object]:

@@ -48,6 +48,10 @@ class Type(type):
         return cls.__name__
 
     @property
+    def kind(cls) -> str:
+        return cls.scalar.kind
+
+    @property
     def itemsize(cls) -> int:
         return cls.dtype.itemsize
 
@@ -97,6 +101,11 @@ def part_of(scalar: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(scalar.char.lower()) if scalar.kind == "c" else scalar
 
 
+def _is_array(value: object) -> bool:
+    """NumPy's, or that of an emulated kernel."""
+    return hasattr(value, "__array_function__")
+
+
 def cast(value: Any, to: np.dtype[Any]) -> Any:
     """An explicit conversion to a NumPy scalar: integers wrap, and nothing is out of range."""
     if type(value) is to.type:
@@ -107,8 +116,13 @@ def cast(value: Any, to: np.dtype[Any]) -> Any:
     elif not isinstance(value, int | float | np.generic):
         if to.kind == "f" and isinstance(value, str):
             return to.type(value)
-        if not (isinstance(value, np.ndarray) and value.ndim == 0):
-            raise TypeError(f"{to.name}() needs a number, and this is {type(value).__name__}")
+        if _is_array(value):
+            return value.astype(to) if value.ndim else cast(value[()], to)
+        method = {"b": "__bool__", "f": "__float__", "c": "__complex__"}.get(to.kind, "__int__")
+        for name in (method, "__float__", "__index__"):
+            if hasattr(value, name) and not isinstance(value, Vector | type):
+                return cast(getattr(value, name)(), to)
+        raise TypeError(f"{to.name}() needs a number, and this is {type(value).__name__}")
     if to.kind not in "iu":
         return to.type(value)
     whole = int(value) if isinstance(value, int) or math.isfinite(value) else 0
@@ -285,7 +299,7 @@ def mask(truths: Lanes, compared: np.dtype[Any]) -> Any:
 
 def build(to: Type, parts: tuple[Any, ...], convert: Callable[[Any, np.dtype[Any]], Any]) -> Any:
     """A vector from scalars and shorter vectors, or from one sequence of them."""
-    if len(parts) == 1 and isinstance(parts[0], tuple | list | np.ndarray):
+    if len(parts) == 1 and (isinstance(parts[0], tuple | list) or _is_array(parts[0])):
         parts = tuple(parts[0])
     lanes = []
     for part in parts:

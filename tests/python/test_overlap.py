@@ -25,7 +25,6 @@ PAIRS = {
 }
 
 
-@pytest.mark.parametrize("run", ["in place", "copied"], indirect=True)
 def test_the_result_is_numpys(run):
     for name, views in PAIRS.items():
         actual, in_pair, expected = (np.arange(36).reshape(6, 6) for _ in range(3))

@@ -2,8 +2,10 @@
 
 `launch` steps through the work-items, over the arrays of `memory`, which report to `races`. What
 runs is the user's function, which `versions` compiles again at its own file and lines after
-`rewrite` has sent its operators to `arithmetic` and its calls to `library`. Python cannot see the
-paths that it does not take, so `inference` works out beforehand what types meet where.
+`rewrite` has sent its operators to `arithmetic` and its calls to `library`. `classes` does the same
+for the methods that Python calls by itself. Python cannot see the paths that it does not take, so
+`inference` works out beforehand what types meet where: it keeps `outlines` along `paths`, and takes
+them through `protocols`, `models` and `transfer`.
 `catalog` lists `clyth.runtime`, whose functions are in `opencl` and `work_items`.
 """
 

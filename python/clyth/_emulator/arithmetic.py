@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clyth._emulator.memory import Array, compute
 from clyth._emulator.promotion import (
     FLOAT32,
     FLOAT64,
@@ -28,6 +29,8 @@ from clyth._vectors import part_of
 
 Binary = Callable[[Any, Any], Any]
 
+_ARRAYS = Array, np.ndarray
+
 
 class Mode(NamedTuple):
     """What the compiler knows at one operator or call, as far as that changes the result."""
@@ -41,6 +44,48 @@ class Mode(NamedTuple):
 
 def _is_weak(value: object) -> bool:
     return isinstance(value, int | float | complex) and not isinstance(value, np.generic)
+
+
+def is_array(value: object) -> bool:
+    return isinstance(value, _ARRAYS)
+
+
+def scalar_of(value: Any) -> DType | None:
+    """The type of a number, of a vector's lanes or of an array's. A Python float has float32."""
+    if is_array(value):
+        scalar: DType = np.dtype(value.dtype).base
+        return scalar
+    found = type_of(value, FLOAT32)
+    return found and found.scalar
+
+
+def is_double(value: Any) -> bool:
+    scalar = scalar_of(value)
+    return scalar is not None and part_of(scalar) == FLOAT64
+
+
+def as_single(value: Any, like: Any) -> Any:
+    """A number or an array in single precision, complex if `like` is."""
+    scalar: Any = scalar_of(like)
+    single = complex_of(FLOAT32) if scalar.kind == "c" else FLOAT32
+    return value.astype(single) if is_array(value) else single.type(value)
+
+
+def _matrix_product(a: Any, b: Any) -> Any:
+    """Adds in order, as the device does. NumPy leaves that to BLAS."""
+    if a.shape[-1] != len(b):
+        raise ValueError(f"shapes are not aligned: {a.shape[-1]} against {len(b)}")
+    total = np.zeros(a.shape[:-1] + b.shape[1:], np.result_type(a, b))
+    for column, row in zip(a.T, b, strict=True):
+        total += np.multiply.outer(column, row)
+    return total[()]
+
+
+def _matmul(a: Any, b: Any) -> Any:
+    if is_array(a) or is_array(b):
+        if all(is_array(x) or type(x) in (tuple, list) for x in (a, b)):
+            return compute(_matrix_product, np.asarray(a), np.asarray(b))
+    return a @ b
 
 
 def _wrapping(operation: Binary) -> Binary:
@@ -64,7 +109,7 @@ def _dividing(operation: Binary) -> Binary:
         try:
             return operation(a, b)
         except ZeroDivisionError:
-            if isinstance(a, int) and isinstance(b, int):
+            if not (_is_weak(a) and _is_weak(b)) or (isinstance(a, int) and isinstance(b, int)):
                 raise
         return _without_raising(operation, a, b)
 
@@ -89,6 +134,11 @@ def _shift_left(a: Any, b: Any) -> Any:
     return a << (min(b, 64) if isinstance(a, int) and isinstance(b, int) else b)
 
 
+def _multiplies_out(base: Any) -> bool:
+    scalar = scalar_of(base)
+    return _is_weak(base) or (scalar is not None and scalar not in (np.float16, np.complex64))
+
+
 def _power(mode: Mode) -> Binary:
     def power(a: Any, b: Any) -> Any:
         if isinstance(a, int) and isinstance(b, int):
@@ -102,7 +152,7 @@ def _power(mode: Mode) -> Binary:
             except (OverflowError, ZeroDivisionError):
                 return _without_raising(operator.pow, a, b)
         is_small = mode.ends_in_constant and not mode.folds and _is_weak(b) and b in (2, 3, 4)
-        if is_small and not isinstance(a, np.float16 | np.complex64):
+        if is_small and _multiplies_out(a):
             # The device multiplies these out. The factor of one promotes the base.
             product = a = a * type(b)(1)
             for _ in range(int(b) - 1):
@@ -118,11 +168,16 @@ def _in_single_precision(name: str, operation: Binary) -> Binary:
 
     def apply(a: Any, b: Any) -> Any:
         result = operation(a, b)
+        if is_array(a) or is_array(b):
+            is_unasked = is_double(result) and not is_double(a) and not is_double(b)
+            return operation(as_single(a, result), as_single(b, result)) if is_unasked else result
         found = type_of(result, FLOAT64)
         if found is None or part_of(found.scalar) != FLOAT64:
             return result
         types = [type_of(x, FLOAT32) for x in (a, b)]
-        if any(t is None or part_of(t.scalar) == FLOAT64 for t in types):
+        if None in types:
+            return result  # from an instance's own method
+        if is_double(a) or is_double(b):
             # Python's `complex` has taken a float64 for one of its own, and must not keep it.
             return operation(np.complex128(a), b) if type(result) is complex else result
         if found.scalar.kind == "c":
@@ -139,6 +194,8 @@ def _in_single_precision(name: str, operation: Binary) -> Binary:
 def binary(name: str, mode: Mode) -> Binary:
     """The operator that the `operator` module calls `name`."""
     operation: Binary = _power(mode) if name == "pow" else getattr(operator, name)
+    if name == "matmul":
+        operation = _matmul
     if name in ("truediv", "floordiv", "mod"):
         operation = _dividing(operation)
     if mode.folds:
@@ -148,6 +205,20 @@ def binary(name: str, mode: Mode) -> Binary:
     if name in ("add", "sub", "mul", "floordiv", "lshift"):
         operation = _wrapping(operation)
     return _in_single_precision(name, operation) if mode.real == FLOAT32 else operation
+
+
+@cache
+def in_place(name: str, operation: Binary) -> Binary:
+    """`operation` for an augmented assignment, which changes an array, a list or an instance."""
+    method = f"__i{name.rstrip('_')}__"
+
+    def apply(a: Any, b: Any) -> Any:
+        if is_array(a):
+            a[...] = operation(a, b)
+            return a
+        return getattr(operator, method)(a, b) if hasattr(a, method) else operation(a, b)
+
+    return apply
 
 
 @cache
@@ -223,7 +294,7 @@ def promote_to(value: Any, target: Any, real: DType) -> Any:
         # A constant is a double until it becomes a run-time `float`.
         must_round = target.weak and part_of(target.scalar) == FLOAT32
         return convert(value, target) if given != target or must_round else value
-    if target is not None and isinstance(value, tuple | list) and len(value) == len(target):
+    if target is not None and type(value) in (tuple, list) and len(value) == len(target):
         items = [promote_to(*pair, real) for pair in zip(value, target, strict=True)]
         return items if isinstance(value, list) else tuple(items)
     return value

@@ -31,7 +31,7 @@ def _local_index(launch: Launch) -> int:
 def _bytes_of(value: Any, real: DType) -> int:
     if found := type_of(value, real):
         return int(found.scalar.itemsize) * found.lanes
-    parts = value if outlines.is_sequence(value) else getattr(value, "__dict__", {}).values()
+    parts = value if isinstance(value, tuple | list) else getattr(value, "__dict__", {}).values()
     return sum(_bytes_of(part, real) for part in parts)
 
 
@@ -92,7 +92,7 @@ def _copy(launch: Launch, to: Any, source: Any, count: Any, stride: Any, event: 
     count, stride = operator.index(count), operator.index(stride)
     if stride < 1:
         raise ValueError(f"the stride is {stride}, and it must be positive")
-    steps = (1, stride) if to._shadow.is_local else (stride, 1)
+    steps = (1, stride) if to.is_local else (stride, 1)
     to, source = to.flat, source.flat
     require_count(to, count, steps[0])
     require_count(source, count, steps[1])

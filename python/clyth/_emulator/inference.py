@@ -7,58 +7,39 @@ and which type a value takes where paths meet. What it cannot work out stays as 
 import ast
 import builtins
 import contextlib
-import operator
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import reduce
+from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from clyth._emulator import arithmetic, definitions, library, outlines, transfer
+from clyth._emulator import arithmetic, definitions, library, models, outlines, transfer
 from clyth._emulator.arithmetic import Mode
 from clyth._emulator.definitions import Definition, Finder
-from clyth._emulator.outlines import UNKNOWN, Number, Outline, is_constant
-from clyth._emulator.promotion import WEAK_BOOL, DType
-
-_MOST_STEPS = 500_000
-_TRUTH = Number(WEAK_BOOL)
+from clyth._emulator.outlines import (
+    TRUTH,
+    UNKNOWN,
+    Closure,
+    Either,
+    Generator,
+    Many,
+    Number,
+    Visit,
+    is_constant,
+    present,
+)
+from clyth._emulator.paths import PathEnded, Paths, Plan, State, TooLong
+from clyth._emulator.promotion import DType
+from clyth._emulator.protocols import Protocols, class_of
 
 Variables = dict[str, Any]
 
-
-@dataclass(eq=False)
-class Plan:
-    """What holds for one function, as called along one path of calls.
-
-    A loop over a tuple visits a node several times. Only what all the visits agree on is here.
-    """
-
-    modes: dict[ast.AST, Mode] = field(default_factory=dict)
-    visits: dict[ast.AST, int] = field(default_factory=dict)
-    #: The expressions whose values need `arithmetic.promote_to`, with its target.
-    promotions: dict[ast.AST, Any] = field(default_factory=dict)
-    callees: dict[tuple[ast.Call, Definition], "Plan"] = field(default_factory=dict)
-
-
-@dataclass(eq=False)
-class Closure(Outline):
-    node: Definition
-    find: Callable[[str], Any]  # the value of a name that is not its own
-    defaults: list[Any]
-    keyword_defaults: Mapping[str, Any]
+#: The compiler unrolls a generator expression of up to this many items, wherever it is used.
+_MOST_UNROLLED = 32
+_REFLECTED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
 
 
 class _Loop(NamedTuple):
-    breaks: list[Variables]
-    continues: list[Variables]
-
-
-class _PathEnded(Exception):
-    pass
-
-
-class _TooLong(Exception):
-    pass
+    breaks: list[State]
+    continues: list[list[State]]  # for each iteration under way
 
 
 def _closure_of(function: FunctionType, node: Definition, *, trusts_cells: bool) -> Closure:
@@ -71,12 +52,19 @@ def _closure_of(function: FunctionType, node: Definition, *, trusts_cells: bool)
             return cells[name].cell_contents if trusts_cells else UNKNOWN
         return UNKNOWN
 
-    return Closure(node, find, list(function.__defaults__ or ()), function.__kwdefaults__ or {})
+    class_name, defaults = definitions.class_around(function.__code__), function.__defaults__
+    return Closure(node, class_name, find, list(defaults or ()), function.__kwdefaults__ or {})
 
 
 def _bind(closure: Closure, positional: list[Any], keywords: Variables) -> Variables:
     given = closure.node.args
     names = [parameter.arg for parameter in (*given.posonlyargs, *given.args)]
+    open_ended = [k for k, value in enumerate(positional) if isinstance(value, Many)]
+    if open_ended:
+        at, count = open_ended[0], len(set(names) - keywords.keys()) - len(positional) + 1
+        if len(open_ended) > 1 or closure.defaults or given.vararg:
+            return dict(zip(names, positional[:at], strict=False)) | keywords
+        positional = [*positional[:at], *[positional[at].item] * count, *positional[at + 1 :]]
     bound = dict(zip(reversed(names), reversed(closure.defaults), strict=False))
     bound |= closure.keyword_defaults
     bound |= dict(zip(names, positional, strict=False)) | keywords
@@ -85,101 +73,91 @@ def _bind(closure: Closure, positional: list[Any], keywords: Variables) -> Varia
     return bound
 
 
-@dataclass
-class _Notes:
-    """The visits so far. A loop takes back those of a pass whose guess was too narrow."""
-
-    real: DType
-    finder: Finder | None  # None if calls are not to be followed
-    entries: list[tuple[Plan, ast.AST, Any]] = field(default_factory=list)
-    steps: int = 0
-
-    def write_plans(self) -> None:
-        values: dict[tuple[Plan, ast.AST], list[Any]] = {}
-        for plan, node, fact in self.entries:
-            if isinstance(fact, Mode):
-                old = plan.modes.get(node, fact)
-                plan.modes[node] = Mode(self.real, *map(operator.and_, old[1:], fact[1:]))
-                plan.visits[node] = plan.visits.get(node, 0) + 1
-            else:
-                values.setdefault((plan, node), []).append(fact)
-        for (plan, node), seen in values.items():
-            if any(map(outlines.is_pending, seen)):
-                targets = {outlines.types_of(value, self.real) for value in seen}
-                if len(targets) == 1:
-                    plan.promotions[node] = targets.pop()
-
-
-class _Expressions(ast.NodeVisitor):
+class _Expressions(Protocols, ast.NodeVisitor):
     """One call of a function. Each `visit_` method gives an expression's outline."""
 
-    def __init__(self, notes: _Notes, plan: Plan, closure: Closure, given: Variables) -> None:
-        self.notes, self.real, self.plan, self.closure = notes, notes.real, plan, closure
-        self.locals = definitions.locals_of(closure.node)
-        names = [parameter.arg for parameter in definitions.parameters_of(closure.node)]
-        self.variables = {name: given.get(name, UNKNOWN) for name in names}
+    def __init__(
+        self, paths: Paths, finder: Finder | None, plan: Plan, closure: Closure, given: Variables
+    ) -> None:
+        """Without a finder, calls are not followed."""
+        super().__init__(paths, plan)
+        self.finder, self.closure = finder, closure
+        self.scope = definitions.scope_of(closure.node)
+        self.frame = paths.make(plan, None, self.scope.shared)
+        self.frames = ((self.frame, self.scope.locals), *closure.outer)
+        self.clear()
+        for parameter in definitions.parameters_of(closure.node):
+            paths.state[self.frame, parameter.arg] = given.get(parameter.arg, UNKNOWN)
         self.comprehension: Variables = {}
         self.in_index = False
+        self.branch = paths.branch
+
+    def clear(self) -> None:
+        for name in self.scope.locals:
+            self.paths.state.pop((self.frame, name), None)
 
     @contextlib.contextmanager
-    def indexing(self, in_index: bool) -> Iterator[None]:
-        outer, self.in_index = self.in_index, in_index
+    def having(self, **attributes: Any) -> Iterator[None]:
+        outer = {name: getattr(self, name) for name in attributes}
+        vars(self).update(attributes)
         try:
             yield
         finally:
-            self.in_index = outer
+            vars(self).update(outer)
 
-    def evaluate(self, node: ast.AST) -> Any:
-        self.notes.steps += 1
-        if self.notes.steps > _MOST_STEPS:
-            raise _TooLong
-        value = self.visit(node)
-        self.notes.entries.append((self.plan, node, value))
+    def note(self, node: ast.AST, value: Any) -> Any:
+        self.paths.spend()
+        self.paths.notes.append((self.plan, node, value))
         return outlines.settle(value) if outlines.is_pending(value) else value
 
+    def evaluate(self, node: ast.AST) -> Any:
+        value = self.visit(node)
+        is_new = isinstance(node, ast.List | ast.ListComp | ast.BinOp | ast.Subscript)
+        return self.note(node, self.keep(node, value) if is_new else value)
+
     def note_mode(self, node: ast.AST, operands: list[Any]) -> Mode:
-        mode = transfer.mode_of(operands, self.real)
-        self.notes.entries.append((self.plan, node, mode))
+        mode = transfer.mode_of(list(map(self.contents, operands)), self.real)
+        if any(isinstance(operand, Either) for operand in operands):
+            mode = Mode(self.real)
+        self.paths.notes.append((self.plan, node, mode))
         return mode
 
-    def join(self, values: list[Any]) -> Any:
-        if not values:
-            raise _PathEnded
-        return reduce(lambda a, b: outlines.join(a, b, self.real), values)
+    def follow(self, site: ast.AST, function: Any, given: list[Any], named: Variables) -> Any:
+        if self.finder is not None and isinstance(function, FunctionType):
+            definition = self.finder.find(function)
+            function = definition and _closure_of(function, definition, trusts_cells=True)
+        if self.finder is None or function is None:
+            self.paths.forget()
+            return UNKNOWN
+        plan = self.plan.callees.setdefault((site, function.node), Plan())
+        bound = _bind(function, given, named)
 
-    def merge(self, paths: list[Variables]) -> Variables:
-        if not paths:
-            raise _PathEnded
-        names = {name for path in paths for name in path}
-        return {name: self.join([p[name] for p in paths if name in p]) for name in names}
+        def run(visit: Visit | None = None, most: int = 0) -> Any:
+            return _Call(self.paths, self.finder, plan, function, bound).run(visit)
 
-    def branch(self, test: bool | None, yes: Callable[[], Any], no: Callable[[], Any]) -> Any:
-        if test is not None:
-            return yes() if test else no()
-        before, values, paths = self.variables, [], []
-        for arm in (yes, no):
-            self.variables = dict(before)
-            with contextlib.suppress(_PathEnded):
-                values.append(arm())
-                paths.append(self.variables)
-        self.variables = self.merge(paths)
-        return self.join(values)
+        return Generator(run) if definitions.scope_of(function.node).is_generator else run()
 
-    def truth(self, value: Any) -> bool | None:
-        """None if only run time knows."""
-        if outlines.is_sequence(value):
-            return bool(value)
-        result = transfer.apply(bool, [value], self.real)
-        return result if isinstance(result, bool) else None
+    def model(
+        self, site: ast.AST, callee: Any, given: list[Any], named: Variables, mode: Mode
+    ) -> Any:
+        if callee is super:
+            first = [p.arg for p in definitions.parameters_of(self.closure.node)[:1]]
+            given = given or list(map(self.find, ("__class__", *first)))
+            return (
+                outlines.Super(*given) if len(given) == 2 and given[0] is not UNKNOWN else UNKNOWN
+            )
+        if id(callee) not in models.MODELS:
+            return NotImplemented
+        return models.MODELS[id(callee)](models.Call(self, site, callee), *given, **named)
 
     def condition(self, node: ast.expr) -> bool | None:
         if isinstance(node, ast.BoolOp):
-            return self.truth(self.logical(node, node.values, self.as_condition))
-        return self.truth(self.evaluate(node))
+            return self.truth(node, self.logical(node, node.values, self.as_condition))
+        return self.truth(node, self.evaluate(node))
 
     def as_condition(self, node: ast.expr) -> Any:
         test = self.condition(node)
-        return _TRUTH if test is None else test
+        return TRUTH if test is None else test
 
     def logical(self, node: ast.BoolOp, parts: list[ast.expr], read: Callable[..., Any]) -> Any:
         first = read(parts[0])
@@ -187,96 +165,155 @@ class _Expressions(ast.NodeVisitor):
             return first
         is_and = isinstance(node.op, ast.And)
         # A run-time test that ends the evaluation is known by then: `x and False` is false.
-        decided = (not is_and) if outlines.same(first, _TRUTH) else first
-        arms = [lambda: self.logical(node, parts[1:], read), lambda: decided]
-        return self.branch(self.truth(first), *(arms if is_and else arms[::-1]))
+        decided = (not is_and) if outlines.same(first, TRUTH) else first
+        arms = [
+            lambda: self.logical(node, parts[1:], read),
+            lambda: decided if is_and else present(decided),
+        ]
+        return self.branch(self.truth(node, first), *(arms if is_and else arms[::-1]))
+
+    def key_of(self, name: str) -> tuple[outlines.Object, str] | None:
+        """Where a variable of this call, or of one around it, is in the state."""
+        return next(((frame, name) for frame, names in self.frames if name in names), None)
 
     def find(self, name: str) -> Any:
         if name in self.comprehension:
             return self.comprehension[name]
-        if name not in self.locals:
+        if name not in self.scope.locals:
             return self.closure.find(name)
-        if name not in self.variables:
-            raise _PathEnded  # UnboundLocalError
-        return self.variables[name]
+        if (self.frame, name) not in self.paths.state:
+            raise PathEnded  # UnboundLocalError
+        return self.paths.state[self.frame, name]
 
-    def assign(self, target: ast.expr, value: Any, variables: Variables) -> None:
+    def set_variable(self, name: str, value: Any) -> None:
+        if key := self.key_of(name):
+            self.paths.state[key] = value
+
+    def place(self, target: Any) -> tuple[Callable[[], Any], Callable[[Any], None]]:
+        """Evaluates the parts of a target, and gives the ways to read it and to assign it."""
         if isinstance(target, ast.Name):
-            variables[target.id] = value
-        elif isinstance(target, ast.Starred):
-            self.assign(target.value, value, variables)
-        elif isinstance(target, ast.Tuple | ast.List):
-            for part, item in zip(target.elts, self.unpack(target.elts, value), strict=True):
-                self.assign(part, item, variables)
-        else:
-            self.evaluate(target)
-            while isinstance(target, ast.Subscript | ast.Attribute):
-                target = target.value
+            return lambda: self.find(target.id), lambda value: self.set_variable(target.id, value)
+        base = self.evaluate(target.value)
+        if isinstance(target.value, ast.Name) and outlines.number_type(base, self.real):
             # A vector that has a lane assigned is no longer compile-time.
-            if isinstance(target, ast.Name) and target.id in variables:
-                if outlines.number_type(variables[target.id], self.real):
-                    variables[target.id] = outlines.loosen(variables[target.id], self.real)
+            self.set_variable(target.value.id, outlines.loosen(base, self.real))
+        elif outlines.number_type(base, self.real) and is_constant(base):
+            self.paths.forget()
+        if isinstance(target, ast.Attribute):
+            name = definitions.mangle(target.attr, self.closure.class_name)
+            return (
+                lambda: self.attribute(target, base, name),
+                lambda value: self.set_attribute(target, base, name, value),
+            )
+        with self.having(in_index=True):
+            index = self.evaluate(target.slice)
+        return (
+            lambda: self.item(target, base, index),
+            lambda value: self.set_item(target, base, index, value),
+        )
 
-    def unpack(self, targets: list[ast.expr], value: Any) -> list[Any]:
-        items = transfer.items_of(value, self.real)
-        if items is None:
-            item = transfer.stream_of(value, self.real).item
-            return [UNKNOWN if isinstance(t, ast.Starred) else item for t in targets]
-        for at, target in enumerate(targets):
-            if isinstance(target, ast.Starred):
-                end = max(at, len(items) - (len(targets) - at - 1))
+    def assign(self, target: ast.expr, value: Any, names: Variables | None = None) -> None:
+        """`names` is for the variables of a comprehension."""
+        if isinstance(target, ast.Starred):
+            self.assign(target.value, self.keep(target, value), names)
+        elif isinstance(target, ast.Tuple | ast.List):
+            for part, item in zip(target.elts, self.unpack(target, value), strict=True):
+                self.assign(part, item, names)
+        elif names is not None and isinstance(target, ast.Name):
+            names[target.id] = value
+        else:
+            self.place(target)[1](value)
+
+    def unpack(self, target: ast.Tuple | ast.List, value: Any) -> list[Any]:
+        parts, items = target.elts, self.items(target, value)
+        if items and isinstance(items[0], Many):
+            return [UNKNOWN if isinstance(p, ast.Starred) else items[0].item for p in parts]
+        for at, part in enumerate(parts):
+            if isinstance(part, ast.Starred):
+                end = max(at, len(items) - (len(parts) - at - 1))
                 items[at:end] = [items[at:end]]
-        return items if len(items) == len(targets) else [UNKNOWN] * len(targets)
+        return items if len(items) == len(parts) else [UNKNOWN] * len(parts)
 
-    def evaluate_all(self, nodes: list[ast.expr]) -> list[Any] | None:
-        """None if the number of values is not known."""
-        parts = [
-            transfer.items_of(self.evaluate(node.value), self.real)
-            if isinstance(node, ast.Starred)
-            else [self.evaluate(node)]
-            for node in nodes
-        ]
-        if any(part is None for part in parts):
-            return None
-        return [value for part in parts for value in part or ()]
+    def evaluate_all(self, nodes: list[ast.expr]) -> list[Any]:
+        values = []
+        for node in nodes:
+            is_starred = isinstance(node, ast.Starred)
+            value = self.evaluate(node.value if isinstance(node, ast.Starred) else node)
+            values += self.items(node, value) if is_starred else [value]
+        return values
 
-    def operate(self, node: ast.BinOp | ast.AugAssign, a: Any, b: Any) -> Any:
+    def combine(self, node: ast.BinOp | ast.AugAssign, a: Any, b: Any) -> Any:
         name, mode = arithmetic.NAMES[type(node.op)], self.note_mode(node, [a, b])
-        if outlines.is_sequence(a) or outlines.is_sequence(b):
-            with contextlib.suppress(TypeError):
-                return getattr(operator, name)(a, b)
         if name == "truediv" and self.in_index and is_constant([a, b]):
             return transfer.apply(arithmetic.index_division(mode), [a, b], self.real)
-        return transfer.apply(arithmetic.binary(name, mode), [a, b], self.real)
+        return self.operate(node, name, a, b, mode)
 
-    def compare(self, op: ast.cmpop, a: Any, b: Any) -> Any:
+    def compare(self, node: ast.Compare, op: ast.cmpop, a: Any, b: Any) -> Any:
         if isinstance(op, ast.Is | ast.IsNot):
-            if a is UNKNOWN or b is UNKNOWN or (isinstance(a, Number) and b is not None):
-                return _TRUTH
+            is_known = is_constant([a, b]) or a is None or b is None
+            if not is_known or any(x is UNKNOWN or isinstance(x, Either) for x in (a, b)):
+                return TRUTH
             return library.are_identical(a, b) == isinstance(op, ast.Is)
         if isinstance(op, ast.In | ast.NotIn):
-            if not is_constant([a, b]):
-                return _TRUTH
+            if self.has_special(b, "__contains__"):
+                self.special(node, b, "__contains__", a)
+            elif isinstance(b, Generator):
+                self.stream(node, b)
+            if isinstance(b, Either) or not is_constant([a, b := self.contents(b)]):
+                return TRUTH
             return transfer.apply(lambda: (a in b) == isinstance(op, ast.In), [], self.real)
-        mode = transfer.mode_of([a, b], self.real)
-        comparison = arithmetic.comparison(arithmetic.NAMES[type(op)], mode)
-        return transfer.apply(comparison, [a, b], self.real)
+        name = arithmetic.NAMES[type(op)]
+        for receiver, method, other in ((a, name, b), (b, _REFLECTED[name], a)):
+            if self.has_special(receiver, f"__{method}__"):
+                result = self.special(node, receiver, f"__{method}__", other)
+                return (
+                    result
+                    if isinstance(result, Number)
+                    else TRUTH
+                    if type(result) is bool
+                    else UNKNOWN
+                )
+        if any(isinstance(x, Either) or class_of(x) for x in (a, b)) and not is_constant([a, b]):
+            return TRUTH if name in ("eq", "ne") else self.compare_items(name, a, b)
+        return self.compare_items(name, a, b)
 
-    def generate(self, element: ast.expr, loops: list[ast.comprehension]) -> Iterator[Any]:
-        if not loops:
-            yield self.evaluate(element)
-            return
-        items = transfer.items_of(self.evaluate(loops[0].iter), self.real)
-        if items is None:
-            raise LookupError("the length is not compile-time")
-        for item in items:
-            self.assign(loops[0].target, item, self.comprehension)
-            tests = (self.condition(test) for test in loops[0].ifs)
-            passes = next((test for test in tests if not test), True)
-            if passes is None:
-                raise LookupError("the length is not compile-time")
-            if passes:
-                yield from self.generate(element, loops[1:])
+    def compare_items(self, name: str, a: Any, b: Any) -> Any:
+        operands = [self.contents(a), self.contents(b)]
+        comparison = arithmetic.comparison(name, transfer.mode_of(operands, self.real))
+        return transfer.apply(comparison, operands, self.real)
+
+    def generate(self, node: ast.ListComp | ast.GeneratorExp) -> Generator:
+        """Only the first iterable is evaluated before the items are asked for."""
+        first, outer = self.evaluate(node.generators[0].iter), dict(self.comprehension)
+
+        def run(visit: Visit, most: int) -> None:
+            names, consumer = dict(outer), self.comprehension
+
+            def clause(position: int) -> None:
+                if position == len(node.generators):
+                    item = self.evaluate(node.elt)
+                    with self.having(comprehension=consumer):
+                        visit(item)
+                    return
+                loop = node.generators[position]
+
+                def test(tests: list[ast.expr]) -> None:
+                    if tests:
+                        self.branch(self.condition(tests[0]), lambda: test(tests[1:]), lambda: None)
+                    else:
+                        clause(position + 1)
+
+                def enter(item: Any) -> None:
+                    self.assign(loop.target, item, names)
+                    test(loop.ifs)
+
+                iterable = self.evaluate(loop.iter) if position else first
+                self.each(node, iterable, enter, max(most, _MOST_UNROLLED))
+
+            with self.having(comprehension=names):
+                clause(0)
+
+        return Generator(run)
 
     def define(self, node: Definition) -> Closure:
         given, captured = node.args, dict(self.comprehension)
@@ -285,11 +322,18 @@ class _Expressions(ast.NodeVisitor):
             for parameter, default in zip(given.kwonlyargs, given.kw_defaults, strict=True)
             if default is not None
         }
+
+        def find(name: str) -> Any:
+            with self.having(comprehension=captured):
+                return self.find(name)
+
         return Closure(
             node,
-            lambda name: captured[name] if name in captured else self.find(name),
+            self.closure.class_name,
+            find,
             [self.evaluate(default) for default in given.defaults],
             keyword_defaults,
+            self.frames,
         )
 
     def generic_visit(self, node: ast.AST) -> Any:
@@ -306,43 +350,39 @@ class _Expressions(ast.NodeVisitor):
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> Any:
         value = self.evaluate(node.value)
-        self.variables[node.target.id] = value
+        self.set_variable(node.target.id, value)
         return value
 
     def visit_List(self, node: ast.List | ast.Tuple) -> Any:
         items = self.evaluate_all(node.elts)
-        return UNKNOWN if items is None else items if isinstance(node, ast.List) else tuple(items)
+        if any(isinstance(item, Many) for item in items):
+            return UNKNOWN
+        return items if isinstance(node, ast.List) else tuple(items)
 
     visit_Tuple = visit_List
 
-    def visit_ListComp(self, node: ast.ListComp | ast.GeneratorExp) -> Any:
-        outer = self.comprehension
-        self.comprehension = dict(outer)
-        try:
-            return list(self.generate(node.elt, node.generators))
-        except LookupError:
-            return UNKNOWN
-        finally:
-            self.comprehension = outer
+    def visit_ListComp(self, node: ast.ListComp) -> Any:
+        items = self.items(node, self.generate(node))
+        return UNKNOWN if any(isinstance(item, Many) for item in items) else items
 
-    visit_GeneratorExp = visit_ListComp
+    visit_GeneratorExp = generate
 
     def visit_Slice(self, node: ast.Slice) -> Any:
         parts = [part and self.evaluate(part) for part in (node.lower, node.upper, node.step)]
-        return slice(*parts) if is_constant(parts) else UNKNOWN
+        return slice(*parts) if is_constant(parts) else outlines.Cut()
 
     def visit_BinOp(self, node: ast.BinOp) -> Any:
-        return self.operate(node, self.evaluate(node.left), self.evaluate(node.right))
+        return self.combine(node, self.evaluate(node.left), self.evaluate(node.right))
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
         if isinstance(node.op, ast.Not):
             test = self.condition(node.operand)
-            return _TRUTH if test is None else not test
-        operands = [self.evaluate(node.operand)]
-        operation = arithmetic.unary(
-            arithmetic.NAMES[type(node.op)], self.note_mode(node, operands)
-        )
-        return transfer.apply(operation, operands, self.real)
+            return TRUTH if test is None else not test
+        operand, name = self.evaluate(node.operand), arithmetic.NAMES[type(node.op)]
+        if self.has_special(operand, f"__{name}__"):
+            return self.special(node, operand, f"__{name}__")
+        operation = arithmetic.unary(name, self.note_mode(node, [operand]))
+        return transfer.apply(operation, [present(operand)], self.real)
 
     def visit_BoolOp(self, node: ast.BoolOp) -> Any:
         return self.logical(node, node.values, self.evaluate)
@@ -357,165 +397,145 @@ class _Expressions(ast.NodeVisitor):
         operands, results = [self.evaluate(node.left)], []
         for op, right in zip(node.ops, node.comparators, strict=True):
             operands.append(self.evaluate(right))
-            results.append(self.compare(op, *operands[-2:]))
-            if self.truth(results[-1]) is False:
+            results.append(self.compare(node, op, *operands[-2:]))
+            if self.truth(node, results[-1]) is False:
                 break
         self.note_mode(node, operands)
-        return self.join([*(r for r in results[:-1] if not is_constant(r)), results[-1]])
+        return self.paths.join([*(r for r in results[:-1] if not is_constant(r)), results[-1]])
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
-        return transfer.attribute(self.evaluate(node.value), node.attr, self.real)
+        name = definitions.mangle(node.attr, self.closure.class_name)
+        return self.attribute(node, self.evaluate(node.value), name)
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
         base = self.evaluate(node.value)
-        with self.indexing(True):
-            return transfer.subscript(base, self.evaluate(node.slice), self.real)
+        with self.having(in_index=True):
+            return self.item(node, base, self.evaluate(node.slice))
 
     def visit_Lambda(self, node: ast.Lambda) -> Any:
         return self.define(node)
 
     def visit_Call(self, node: ast.Call) -> Any:
-        with self.indexing(False):
+        with self.having(in_index=False):
             callee, positional = self.evaluate(node.func), self.evaluate_all(node.args)
             keywords = {str(part.arg): self.evaluate(part.value) for part in node.keywords}
-        mode = self.note_mode(node, [*keywords.values(), *(positional or [UNKNOWN])])
-        if positional is None:
-            return UNKNOWN
-        callee = definitions.as_helper(callee)
-        if isinstance(callee, FunctionType) and not library.is_provided(callee):
-            definition = self.notes.finder and self.notes.finder.find(callee)
-            callee = _closure_of(callee, definition, trusts_cells=True) if definition else UNKNOWN
-        if not isinstance(callee, Closure):
-            return transfer.call(callee, positional, keywords, mode)
-        if self.notes.finder is None:
-            return UNKNOWN
-        plan = self.plan.callees.setdefault((node, callee.node), Plan())
-        return _Call(self.notes, plan, callee, _bind(callee, positional, keywords)).run()
+        mode = self.note_mode(node, [*keywords.values(), *positional])
+        return self.call(node, callee, positional, keywords, mode)
 
 
 class _Call(_Expressions):
-    """Adds the statements. One that nothing follows raises _PathEnded."""
+    """Adds the statements. One that nothing follows raises PathEnded."""
 
-    def run(self) -> Any:
+    def run(self, consumer: Visit | None = None) -> Any:
+        """A generator's consumer is followed at each `yield`, as the compiler does."""
         self.loops: list[_Loop] = []
-        self.results: list[Any] = []
-        self.exits: list[Variables] = []
+        self.consumer = consumer or (lambda item: self.paths.forget())
         node = self.closure.node
-        with contextlib.suppress(_PathEnded):
-            if isinstance(node, ast.Lambda):
-                self.leave(self.evaluate(node.body))
-            else:
-                self.execute(node.body)
-                self.leave(None)
-        self.variables = self.merge(self.exits)  # for the closures that it returns
-        return self.join(self.results)
+        with self.paths.log() as self.exits:
+            with contextlib.suppress(PathEnded):
+                if isinstance(node, ast.Lambda):
+                    self.leave(self.evaluate(node.body))
+                else:
+                    self.execute(node.body)
+                    self.leave(None)
+        self.paths.state = self.paths.merge([state for state, _ in self.exits])
+        return self.paths.join([result for _, result in self.exits])
 
     def leave(self, result: Any) -> None:
-        self.results.append(result)
-        self.exits.append(self.variables)
-        raise _PathEnded
+        if not self.scope.is_captured:
+            self.clear()
+        self.exits.append((self.paths.state, result))
+        raise PathEnded
 
     def execute(self, body: list[ast.stmt]) -> None:
         for statement in body:
             self.visit(statement)
 
-    def iterate(self, enter: Callable[[], None], body: list[ast.stmt]) -> list[Variables]:
-        """One pass through a loop's body. Gives the paths that come back to its head."""
-        loop = self.loops[-1]
-        loop.continues.clear()
-        with contextlib.suppress(_PathEnded):
-            enter()
-            self.execute(body)
-            loop.continues.append(self.variables)
-        return loop.continues
+    def iterate(self, loop: _Loop, body: list[ast.stmt]) -> None:
+        """One pass through a loop's body, up to where its paths come back to the head."""
+        with self.paths.log() as continues:
+            loop.continues.append(continues)
+            with contextlib.suppress(PathEnded):
+                self.execute(body)
+                continues.append(self.paths.state)
+        self.paths.state = self.paths.merge(loop.continues.pop())
 
-    def repeat(self, node: ast.For | ast.While, enter: Callable[[], None]) -> Variables:
-        """Widens the variables at a loop's head until its body agrees with them."""
-        head = dict(self.variables)
+    def loosen_assigned(self, node: ast.For | ast.While) -> None:
+        """What a run-time loop assigns is not compile-time at its head."""
+        state = self.paths.state
         for part in ast.walk(node):
-            if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store) and part.id in head:
-                head[part.id] = outlines.loosen(head[part.id], self.real)
-        logs: list[list[Any]] = [self.notes.entries, self.results, self.exits]
-        logs.append(self.loops[-1].breaks)
-        marks = list(map(len, logs))
-        while True:
-            self.variables = dict(head)
-            wider = self.merge([head, *self.iterate(enter, node.body)])
-            if wider.keys() == head.keys() and all(outlines.same(wider[n], head[n]) for n in head):
-                return head
-            head = wider
-            for log, mark in zip(logs, marks, strict=True):
-                del log[mark:]
+            if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+                if (key := self.key_of(part.id)) and key in state:
+                    state[key] = outlines.loosen(state[key], self.real)
 
-    def loop(self, node: ast.For | ast.While, run: Callable[[], list[Variables]]) -> None:
-        """`run` goes through the iterations, and gives the paths that end them without `break`."""
-        self.loops.append(_Loop([], []))
-        finished = run()
-        paths = self.loops.pop().breaks
-        with contextlib.suppress(_PathEnded):
-            self.variables = self.merge(finished)
+    def loop(self, node: ast.For | ast.While, run: Callable[[_Loop], None]) -> None:
+        """`run` goes through the iterations, and leaves the path that ends without `break`."""
+        with self.paths.log() as ends, contextlib.suppress(PathEnded):
+            loop = _Loop(ends, [])
+            with self.having(loops=[*self.loops, loop]):
+                run(loop)
             self.execute(node.orelse)
-            paths.append(self.variables)
-        self.variables = self.merge(paths)
+            ends.append(self.paths.state)
+        self.paths.state = self.paths.merge(ends)
 
     def visit_For(self, node: ast.For) -> None:
-        stream = transfer.stream_of(self.evaluate(node.iter), self.real)
+        iterable = self.evaluate(node.iter)
+        if transfer.stream_of(self.contents(iterable), self.real).unrolled is None:
+            self.loosen_assigned(node)
 
-        def enter_with(item: Any) -> Callable[[], None]:
-            return lambda: self.assign(node.target, item, self.variables)
+        def run(loop: _Loop) -> None:
+            def visit(item: Any) -> None:
+                self.assign(node.target, item)
+                self.iterate(loop, node.body)
 
-        def run() -> list[Variables]:
-            if stream.unrolled is None:
-                return [self.repeat(node, enter_with(stream.item))]
-            finished = []
-            for position in range(min(stream.unrolled, stream.length or stream.unrolled)):
-                if stream.length is None:
-                    finished.append(dict(self.variables))
-                paths = self.iterate(enter_with(stream.at(position)), node.body)
-                if not paths:
-                    return finished
-                self.variables = self.merge(paths)
-            return [*finished, self.variables]
+            self.each(node, iterable, visit)
 
         self.loop(node, run)
 
     def visit_While(self, node: ast.While) -> None:
-        finished: list[Variables] = []
+        def run(loop: _Loop) -> None:
+            def once() -> None:
+                test = self.condition(node.test)
+                if not test:
+                    finished.append(dict(self.paths.state))
+                if test is False:
+                    raise PathEnded
+                self.iterate(loop, node.body)
 
-        def enter() -> None:
-            finished.clear()
-            test = self.condition(node.test)
-            if not test:
-                finished.append(dict(self.variables))
-            if test is False:
-                raise _PathEnded
+            with self.paths.log() as finished:
+                self.paths.repeat(node, once)
+            self.paths.state = self.paths.merge(finished)
 
-        def run() -> list[Variables]:
-            self.repeat(node, enter)
-            return finished
-
+        self.loosen_assigned(node)
         self.loop(node, run)
 
     def visit_Break(self, node: ast.Break) -> None:
-        self.loops[-1].breaks.append(self.variables)
-        raise _PathEnded
+        self.loops[-1].breaks.append(self.paths.state)
+        raise PathEnded
 
     def visit_Continue(self, node: ast.Continue) -> None:
-        self.loops[-1].continues.append(self.variables)
-        raise _PathEnded
+        self.loops[-1].continues[-1].append(self.paths.state)
+        raise PathEnded
 
     def visit_Return(self, node: ast.Return) -> None:
         self.leave(node.value and self.evaluate(node.value))
 
+    def visit_Yield(self, node: ast.Yield) -> None:
+        self.consumer(node.value and self.evaluate(node.value))
+
+    def visit_YieldFrom(self, node: ast.YieldFrom) -> Any:
+        self.each(node, self.evaluate(node.value), self.consumer)
+        return UNKNOWN
+
     def visit_Raise(self, node: ast.Raise) -> None:
         self.generic_visit(node)
-        raise _PathEnded
+        raise PathEnded
 
     def visit_Assert(self, node: ast.Assert) -> None:
         def fail() -> None:
             if node.msg is not None:
                 self.evaluate(node.msg)
-            raise _PathEnded
+            raise PathEnded
 
         self.branch(self.condition(node.test), lambda: None, fail)
 
@@ -526,43 +546,48 @@ class _Call(_Expressions):
     def visit_Assign(self, node: ast.Assign) -> None:
         value = self.evaluate(node.value)
         for target in node.targets:
-            self.assign(target, value, self.variables)
+            self.assign(target, value)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
         if node.value is not None:
-            value = self.evaluate(node.value)
-            self.assign(node.target, value, self.variables)
+            self.assign(node.target, self.evaluate(node.value))
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
-        result = self.operate(node, self.evaluate(node.target), self.evaluate(node.value))
-        self.assign(node.target, result, self.variables)
+        read, write = self.place(node.target)
+        old = self.note(node.target, read())
+        result = self.combine(node, old, self.evaluate(node.value))
+        write(old if isinstance(present(old), outlines.ArrayOf) else self.keep(node, result))
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> None:
-        # The only decorator that a kernel can apply is `device`, which changes nothing.
-        self.variables[node.name] = self.define(node)
+        value: Any = self.define(node)
+        for decorator in reversed(node.decorator_list):
+            callee = self.evaluate(decorator)
+            if not isinstance(callee, FunctionType) or not definitions.is_provided(callee):
+                value = self.call(decorator, callee, [value], {}, Mode(self.real))
+        self.set_variable(node.name, value)
 
 
-def _plan(closure: Closure, given: Variables, notes: _Notes) -> Plan | None:
-    plan = Plan()
+def _plan(closure: Closure, given: Variables, real: DType, finder: Finder | None) -> Plan | None:
+    plan, paths = Plan(), Paths(real)
     try:
-        _Call(notes, plan, closure, given).run()
-    except _PathEnded:
+        _Call(paths, finder, plan, closure, given).run()
+    except PathEnded:
         pass  # every path raises
-    except (_TooLong, RecursionError, OverflowError):
+    except (TooLong, RecursionError, OverflowError):
         return None
-    notes.write_plans()
+    paths.write_plans()
     return plan
 
 
 def plan_alone(function: FunctionType, node: Definition, real: DType) -> Plan:
     """The plan that holds for any call of a function, and any closure of its code."""
     closure = _closure_of(function, node, trusts_cells=False)
-    return _plan(closure, {}, _Notes(real, None)) or Plan()
+    return _plan(closure, {}, real, None) or Plan()
 
 
 def plan_kernel(
     function: FunctionType, node: Definition, given: Variables, real: DType, finder: Finder
 ) -> Plan:
     closure = _closure_of(function, node, trusts_cells=True)
-    plan = _plan(closure, given, _Notes(real, finder))
+    plan = _plan(closure, given, real, finder)
     return plan or plan_alone(function, node, real)

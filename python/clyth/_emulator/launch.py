@@ -98,9 +98,11 @@ def run(kernel: "Kernel", call: Prepared) -> None:
         vars(values[name])["image"] = image
 
     outer = running.launch
-    with np.errstate(all="ignore"):
+    versions = Versions(launch)
+    with np.errstate(all="ignore"), versions.switches:
         original: Any = kernel.function
-        function = Versions(launch).of_kernel(original, outlines.of_call(kernel, call, values))
+        function = versions.of_kernel(original, outlines.of_call(kernel, call, values))
+        versions.switches.reach(call.assemble(values))
         running.launch = launch
         try:
             if call.local_size is None:

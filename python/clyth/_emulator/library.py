@@ -1,16 +1,16 @@
 """What a kernel calls in place of Python's, NumPy's and OpenCL's functions."""
 
 import ctypes
+import itertools
 import math
 import operator
 from collections.abc import Callable, Iterable
 from functools import cache, partial, reduce
-from types import FunctionType
 from typing import Any
 
 import numpy as np
 
-from clyth._emulator import arithmetic, debugger, floats, integers, opencl, philox, scalars
+from clyth._emulator import arithmetic, arrays, debugger, floats, integers, opencl, philox, scalars
 from clyth._emulator.arithmetic import Mode
 from clyth._emulator.catalog import WORK_ITEM_FUNCTIONS
 from clyth._emulator.memory import Array, private_array
@@ -48,6 +48,7 @@ def _math_type(name: str, arguments: Iterable[Any], real: DType) -> NumberType:
 
 def _math(name: str, function: Function, real: DType) -> Function:
     def general(*arguments: Any) -> Any:
+        arguments = tuple(x if type_of(x, real) else float(x) for x in arguments)
         to = _math_type(name, arguments, real)
         values = map(function, *(opencl.lanes_of(x, to) for x in arguments))
         return opencl.from_lanes(list(values), to)
@@ -82,7 +83,7 @@ def _to_integer(rounding: Function) -> Function:
     return apply
 
 
-def _extreme(beats: Function, real: DType) -> Function:
+def _extreme(original: Function, beats: Function, real: DType) -> Function:
     """Python keeps the first of two unless the second is strictly better, which settles NaN."""
 
     def better(a: Any, b: Any) -> Any:
@@ -92,11 +93,21 @@ def _extreme(beats: Function, real: DType) -> Function:
             return best
         return arithmetic.promote_to(best, promote(first, second, real), real)
 
-    def apply(*candidates: Any) -> Any:
+    def apply(*candidates: Any, key: Any = None, **default: Any) -> Any:
+        if key is not None:
+            return original(*candidates, key=key, **default)
         items = tuple(candidates[0]) if len(candidates) == 1 else candidates
-        if not items:
-            raise ValueError("min() or max() of an empty sequence")
-        return reduce(better, items)
+        return reduce(better, items) if items else original(items, **default)
+
+    return apply
+
+
+def _on_numbers(replacement: Function, original: Function) -> Function:
+    """An instance has its own method for the function, and an array is left to NumPy."""
+
+    def apply(*arguments: Any, **keywords: Any) -> Any:
+        is_plain = all(type_of(x, FLOAT64) or x is None or type(x) is str for x in arguments)
+        return (replacement if is_plain else original)(*arguments, **keywords)
 
     return apply
 
@@ -139,9 +150,12 @@ def _python_functions(mode: Mode) -> dict[Any, Function]:
         isinstance: is_instance,
         pow: lambda a, b, modulus=None: power(a, b) if modulus is None else pow(a, b, modulus),
         sum: total,
-        math.prod: lambda iterable: reduce(multiply, iterable, 1),
+        math.prod: lambda iterable, *, start=1: reduce(multiply, iterable, start),
+        itertools.accumulate: lambda iterable, func=None, *, initial=None: itertools.accumulate(
+            iterable, func or add, initial=initial
+        ),
     }
-    for name in "add sub mul truediv floordiv mod pow lshift".split():
+    for name in "add sub mul truediv floordiv mod pow lshift matmul".split():
         table[getattr(operator, name)] = arithmetic.binary(name, mode)
     for name in "eq ne lt le gt ge".split():
         table[getattr(operator, name)] = arithmetic.comparison(name, mode)
@@ -151,13 +165,24 @@ def _python_functions(mode: Mode) -> dict[Any, Function]:
         table[int] = lambda x=0: to_int(x)
         table[float] = lambda x=0.0: float(x if isinstance(x, str) else cast(x, real))
         table[complex] = lambda *parts: complex(named_type(complex, real)(*parts))
-        table[min] = _extreme(arithmetic.comparison("lt", mode), real)
-        table[max] = _extreme(arithmetic.comparison("gt", mode), real)
+        table[min] = _extreme(min, arithmetic.comparison("lt", mode), real)
+        table[max] = _extreme(max, arithmetic.comparison("gt", mode), real)
         for rounding in (math.floor, math.ceil, math.trunc):
             table[rounding] = _to_integer(rounding)
         table[round] = lambda x, digits=None: (
             _to_integer(round)(x) if digits is None else scalars.round_to_digits(x, digits, real)
         )
+    for original in table.keys() & {
+        int,
+        float,
+        complex,
+        round,
+        divmod,
+        math.floor,
+        math.ceil,
+        math.trunc,
+    }:
+        table[original] = _on_numbers(table[original], original)
     return table
 
 
@@ -233,7 +258,7 @@ def _precision_functions(real: DType) -> dict[Any, Function]:
 
 
 def _numpy_functions(real: DType) -> dict[Any, Function]:
-    table = scalars.numpy_functions(real)
+    table = arrays.functions(real) | scalars.numpy_functions(real)
 
     def full(shape: Any, fill_value: Any, dtype: Any = None) -> Array:
         if dtype is None:
@@ -260,11 +285,6 @@ def builtin_name(function: object) -> str | None:
     return getattr(function, "__name__", None) if is_builtin else None
 
 
-def is_provided(function: FunctionType) -> bool:
-    """Whether a function written in Python belongs to a library, and not to the kernel."""
-    return str(function.__module__).partition(".")[0] in ("clyth", "numpy")
-
-
 def substitute(function: Any, mode: Mode) -> Function | None:
     """What a kernel calls in place of a library's function or type, if anything."""
     if name := builtin_name(function):
@@ -275,4 +295,5 @@ def substitute(function: Any, mode: Mode) -> Function | None:
         return named_type(function, mode.real)
     if function is breakpoint and not debugger.is_customized():
         return debugger.start
-    return _table(mode).get(id(function)) or scalars.method(function, mode.real)
+    found = _table(mode).get(id(function))
+    return found or scalars.method(function, mode.real) or arrays.method(function, mode.real)

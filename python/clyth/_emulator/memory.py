@@ -1,57 +1,80 @@
 """Arrays as a kernel sees them: NumPy's memory, with each access converted and reported."""
 
+import ctypes
 import math
 import operator
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from types import MethodType
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
+from numpy.lib.stride_tricks import as_strided
 
 from clyth._emulator.catalog import GLOBAL_FENCE, LOCAL_FENCE
-from clyth._emulator.promotion import as_element, as_stored
+from clyth._emulator.promotion import as_element, as_stored, has_items
 from clyth._emulator.races import ATOMIC, READ, WRITE, Shadow
 from clyth._emulator.state import Launch
 from clyth._groups import Fields
+from clyth._records import from_ctypes
 from clyth._values import element_of
-from clyth._vectors import Type, vector
+from clyth._vectors import Type, Vector, part_of, vector
 
 Index = tuple[int, ...]
+Data = npt.NDArray[Any]
+Function = Callable[..., Any]
+
+#: The functions and methods that give a view where they can, and so read nothing.
+_VIEWS = ("transpose", "swapaxes", "reshape", "ravel", "flip", "real", "imag")
+_READ_NOTHING = ("zeros_like", "ones_like", "empty_like", "full_like", "shape", "size", "ndim")
 
 
-def _address(data: npt.NDArray[Any]) -> int:
+def _address(data: Data) -> int:
     return int(data.__array_interface__["data"][0])
 
 
 def _boundaries(dtype: np.dtype[Any]) -> Iterator[int]:
     """Numbers of bytes, of which every scalar's size and place in an element is a sum."""
-    yield dtype.base.itemsize
+    yield part_of(dtype.base).itemsize
     for field, offset, *_ in (dtype.base.fields or {}).values():
         yield offset
         yield from _boundaries(field)
 
 
-class Array:
-    """A global, local or private array, or a row of one.
+class Watch(NamedTuple):
+    """How accesses to an array and its views are reported.
 
     Memory is watched in cells of `cell_size` bytes, chosen so that every scalar of every array
-    over that memory is a whole number of them. A private array has no shadow.
+    over that memory is a whole number of them.
     """
 
-    def __init__(
-        self,
-        data: npt.NDArray[Any],
-        element: Type,
-        name: str = "",
-        shadow: Shadow | None = None,
-        cell_size: int = 1,
-        row: Index = (),
-    ) -> None:
-        self._data, self._name, self._row = data, name, row
-        self._shadow, self._cell_size = shadow, cell_size
-        self._origin = _address(data) // cell_size if shadow else 0
-        self._steps = [stride // cell_size for stride in data.strides]
-        self._parts = tuple(range(data.itemsize // cell_size))
+    shadow: Shadow
+    cell_size: int
+    name: str
+    whole: Data  # the array that has this name
+    ndim: int  # its axes, less that of a vector's lanes
+
+    def show(self, cell: int) -> str:
+        grids = np.indices(self.whole.shape, sparse=True)
+        starts = _address(self.whole) + sum(map(operator.mul, grids, self.whole.strides))
+        within = (cell - np.asarray(starts) // self.cell_size) * self.cell_size
+        at = np.argwhere((within >= 0) & (within < self.whole.itemsize))[0][: self.ndim]
+        return f"{self.name}[{', '.join(map(str, at)) or '()'}]"
+
+
+class Array:
+    """A global, local or private array, or a view of one. A private array is not watched.
+
+    NumPy does the work of slices, index arrays and expressions. This says what they touch.
+    """
+
+    def __init__(self, data: Data, element: Type, watch: Watch | None = None) -> None:
+        self._data, self._watch = data, watch
+        if watch is not None:
+            self._origin = _address(data) // watch.cell_size
+            self._steps = [stride // watch.cell_size for stride in data.strides]
+            self._parts = tuple(range(data.itemsize // watch.cell_size))
         self._is_scalar = element.lanes == 1
         self._is_record = data.dtype.names is not None
         self._fields: dict[str, Array] = {}
@@ -60,9 +83,11 @@ class Array:
         self.shape: Index = data.shape if self._is_scalar else data.shape[:-1]
         self.ndim = len(self.shape)
         self.size = math.prod(self.shape)
+        if self._is_record:
+            self.__class__ = _Records
 
     def locate(self, index: Any) -> Index:
-        """Checks an index, and gives its positions from the start of each axis."""
+        """Checks an index of integers, and gives its positions from the start of each axis."""
         if type(index) is int and self.ndim and 0 <= index < self.shape[0]:
             return (index,)
         parts = index if type(index) is tuple else (index,)
@@ -84,13 +109,23 @@ class Array:
         return tuple(positions)
 
     def _touch(self, kind: int, at: Index, reads: bool) -> None:
-        shadow = self._shadow
-        if shadow is None:
+        watch = self._watch
+        if watch is not None:
+            cell = self._origin + sum(map(operator.mul, at, self._steps))
+            for part in self._parts:
+                watch.shadow.touch(kind, cell + part, watch, reads)
+
+    def _touch_each(self, kind: int, positions: Any = None) -> None:
+        """Touches whole elements: all, or those at `positions`, which has an array per axis."""
+        watch = self._watch
+        if watch is None:
             return
-        cell = self._origin + sum(map(operator.mul, at, self._steps))
-        element = self._name, self._row + at[: self.ndim]
-        for part in self._parts:
-            shadow.touch(kind, cell + part, element, reads)
+        if positions is None:
+            positions = np.indices(self.shape, sparse=True)
+        starts = self._origin + sum(map(operator.mul, positions, self._steps))
+        lanes = [0] if self._is_scalar else np.arange(self.dtype.lanes) * self._steps[-1]
+        for cell in np.add.outer(starts, np.add.outer(lanes, self._parts)).ravel().tolist():
+            watch.shadow.touch(kind, cell, watch, kind == READ)
 
     def load(self, at: Index) -> Any:
         """Reads one scalar. For a vector, the last position is the lane."""
@@ -110,8 +145,7 @@ class Array:
 
     def item_at(self, at: Index) -> Any:
         if len(at) < self.ndim:
-            data, row = self._data[at], self._row + at
-            return Array(data, self.dtype, self._name, self._shadow, self._cell_size, row)
+            return Array(self._data[at], self.dtype, self._watch)
         if self._is_record:
             return Record(self, at)
         if self._is_scalar:
@@ -123,52 +157,88 @@ class Array:
     def field(self, name: str) -> "Array":
         """One field of every record."""
         if name not in self._fields:
-            data, label = self._data[name], f"{self._name}[{name!r}]"
-            self._fields[name] = Array(
-                data, element_of(data.dtype), label, self._shadow, self._cell_size, self._row
-            )
+            data, watch = self._data[name], self._watch
+            if watch is not None:
+                whole = watch.whole[name]
+                watch = watch._replace(name=f"{watch.name}[{name!r}]", whole=whole, ndim=whole.ndim)
+            self._fields[name] = Array(data, element_of(data.dtype), watch)
         return self._fields[name]
 
+    def _view(self, function: Function, *arguments: Any, **keywords: Any) -> Any:
+        """Calls a function that gives a view of the array where it can, and else a copy."""
+        firsts = self._data if self._is_scalar else self._data[..., 0]
+        view = function(firsts, *arguments, **keywords)
+        if view.size and not np.may_share_memory(view, firsts):
+            return compute(function, self, *arguments, **keywords)
+        if self._is_scalar:
+            return Array(
+                view, self.dtype if self._is_record else element_of(view.dtype), self._watch
+            )
+        shape, strides = (*view.shape, self.dtype.lanes), (*view.strides, self._data.strides[-1])
+        return Array(as_strided(view, shape, strides), self.dtype, self._watch)
+
+    def _select(self, index: Any) -> "Array | tuple[Data, ...]":
+        """The view that an index gives. With an index array or a mask, the positions chosen."""
+        parts = _read_all(index if type(index) is tuple else (index,))
+        if any(isinstance(part, np.ndarray | list | tuple) for part in parts):
+            grids = np.indices(self.shape, sparse=True)
+            return tuple([np.broadcast_to(grid, self.shape)[parts] for grid in grids])
+        # With an ellipsis, even a single element is a view.
+        view: Array = self._view(operator.getitem, parts if ... in parts else (*parts, ...))
+        return view
+
     def __getitem__(self, index: Any) -> Any:
+        if type(index) is int or is_position(index):
+            return self.item_at(self.locate(index))
         if type(index) is str:
             return self.field(index)
-        try:
-            at = self.locate(index)
-        except TypeError:
-            # The compiler takes only integers, so this is a slice in `print` or in a debugger.
-            return self._data[index].copy()
-        return self.item_at(at)
+        chosen = self._select(index)
+        if isinstance(chosen, Array):
+            return chosen
+        self._touch_each(READ, chosen)
+        return Array(self._data[chosen], self.dtype)
+
+    def _converted(self, value: Any) -> Any:
+        """A value that is stored to many elements, as NumPy can assign it."""
+        if isinstance(value, Array | np.ndarray):
+            data = np.asarray(value)
+            has_lanes = isinstance(value, Array) and not value._is_scalar
+            return data if self._is_scalar or has_lanes else data[..., None]
+        is_element = self._is_record or (isinstance(value, Vector) and not self._is_scalar)
+        if isinstance(value, list) or (has_items(value) and not is_element):
+            return [self._converted(item) for item in value]
+        one = Array(np.zeros((), self.dtype.dtype), self.dtype)
+        one[()] = value
+        return one._data
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        if type(index) is str:
-            self.field(index)[()] = value
-            return
-        at = self.locate(index)
-        if len(at) < self.ndim:
-            row = self.item_at(at)
-            if isinstance(value, int | float | np.generic | Record):
-                value = [value] * len(row)
-            if len(value) != len(row):
-                raise ValueError(
-                    f"could not broadcast input array from shape ({len(value)},) "
-                    f"into shape ({len(row)},)"
-                )
-            for position, item in enumerate(value):
-                row[position] = item
+        at = self.locate(index) if type(index) is int or is_position(index) else None
+        if at is None or len(at) < self.ndim:
+            self._store_many(index, value)
         elif self._is_record:
             names = self._data.dtype.names or ()
-            parts: Any = (
-                value
-                if isinstance(value, tuple | Record | Fields | np.void)
-                else [value] * len(names)
-            )
-            for name, part in zip(names, list(parts), strict=True):
+            if isinstance(value, ctypes.Structure):
+                value = from_ctypes(value)[()]
+            has_fields = isinstance(value, tuple | Record | Fields | np.void)
+            parts = list(value) if has_fields else [value] * len(names)
+            for name, part in zip(names, parts, strict=True):
                 self.field(name)[at] = part
         elif self._is_scalar:
             self.store(at, as_stored(value, self.dtype.scalar))
         else:
             for lane, item in enumerate(as_element(value, self.dtype)):
                 self.store((*at, lane), item)
+
+    def _store_many(self, index: Any, value: Any) -> None:
+        chosen = self.field(index) if type(index) is str else self._select(index)
+        if isinstance(chosen, Array):
+            converted = chosen._converted(value)
+            chosen._touch_each(WRITE)
+            chosen._data[...] = converted
+        else:
+            converted = self._converted(value)
+            self._touch_each(WRITE, chosen)
+            self._data[chosen] = converted
 
     def __len__(self) -> int:
         if not self.shape:
@@ -182,22 +252,145 @@ class Array:
     def flat(self) -> "Flat":
         return Flat(self)
 
+    @property
+    def is_local(self) -> bool:
+        return self._watch is not None and self._watch.shadow.is_local
+
+    def copy(self) -> "Array":
+        return Array(np.array(self), self.dtype)
+
+    def fill(self, value: Any) -> None:
+        self[...] = value
+
+    def sort(self, **options: Any) -> None:
+        self[...] = np.sort(self, **options)
+
     def __getattr__(self, name: str) -> Any:
-        """The rest of NumPy's attributes, for `print(a.max())`. They see a copy."""
+        """The rest of NumPy's attributes."""
         if name.startswith("_"):
             raise AttributeError(name)
         if name in (self._data.dtype.names or ()):
             return self.field(name)
-        return getattr(self._data.copy(), name)
+        if name in ("T", "real", "imag"):
+            return self._view(operator.attrgetter(name))
+        found = getattr(self._data, name)
+        if not callable(found):
+            return found
+        return MethodType(_method(name), self)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
-        return np.array(self._data, dtype)
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Data:
+        self._touch_each(READ)
+        return np.array(self._data, dtype, order="C")
+
+    def __array_ufunc__(
+        self, ufunc: np.ufunc, method: str, *operands: Any, out: Any = None, **keywords: Any
+    ) -> Any:
+        result = compute(getattr(ufunc, method), *operands, **keywords)
+        if out is None:
+            return result
+        out[0][...] = result
+        return out[0]
+
+    def __array_function__(self, function: Function, types: Any, given: Any, named: Any) -> Any:
+        if given and given[0] is self:
+            if function.__name__ in _VIEWS:
+                return self._view(function, *given[1:], **named)
+            if function.__name__ in _READ_NOTHING:
+                given = Array(self._data, self.dtype), *given[1:]
+        return compute(function, *given, **named)
+
+    def __bool__(self) -> bool:
+        return bool(np.asarray(self))
+
+    def __contains__(self, value: Any) -> bool:
+        return value in np.asarray(self)
+
+    def __format__(self, spec: str) -> str:
+        return format(self._data, spec)
 
     def __repr__(self) -> str:
         return repr(self._data)
 
     def __str__(self) -> str:
         return str(self._data)
+
+
+class _Records(Array):
+    """Only these pay for a `__setattr__`, which `a.mass = 0` needs."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
+def _define_operators() -> None:
+    """As on NumPy's arrays, but a vector operand goes with each element."""
+
+    def define(name: str, function: Function) -> None:
+        setattr(Array, f"__{name}__", lambda *operands: compute(function, *operands))
+
+    for name in "neg pos abs invert eq ne lt le gt ge".split():
+        define(name, getattr(operator, name))
+    for (
+        name
+    ) in "add sub mul matmul truediv floordiv mod pow lshift rshift and or xor divmod".split():
+        function = getattr(operator, f"__{name}__", divmod)
+        define(name, function)
+        define(f"r{name}", lambda b, a, function=function: function(a, b))
+
+
+_define_operators()
+
+
+def is_position(index: Any) -> bool:
+    """Whether an index is made of integers alone."""
+    for part in index if type(index) is tuple else (index,):
+        if type(part) is not int and (type(part) is np.ndarray or not hasattr(part, "__index__")):
+            return False
+    return True
+
+
+def _read_all(value: Any) -> Any:
+    """A value with NumPy's arrays in place of ours. Vectors become objects, to stay whole."""
+    if type(value) in (tuple, list):
+        return type(value)(map(_read_all, value))
+    if not isinstance(value, Array):
+        return value
+    data = np.asarray(value)
+    if value.dtype.lanes == 1:
+        return data
+    vectors = map(vector, data.reshape(-1, value.dtype.lanes))
+    return np.fromiter(vectors, object).reshape(value.shape)
+
+
+def _as_private(result: Any) -> Any:
+    if type(result) is tuple:
+        return tuple(map(_as_private, result))
+    if type(result) is not np.ndarray:
+        return result
+    if result.dtype != object:
+        return Array(result, element_of(result.dtype))
+    lanes = np.array([np.asarray(item) for item in result.flat])
+    data = lanes.reshape(result.shape + lanes.shape[1:])
+    return Array(data, element_of(np.dtype((lanes.dtype, lanes.shape[1:]))))
+
+
+def compute(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
+    """Calls one of NumPy's functions, which reads the whole of each array that it is given."""
+    given = [np.fromiter([x], object) if isinstance(x, Vector) else x for x in arguments]
+    named = {name: _read_all(value) for name, value in keywords.items()}
+    return _as_private(function(*_read_all(given), **named))
+
+
+@cache
+def _method(name: str) -> Function:
+    def method(array: Array, *arguments: Any, **keywords: Any) -> Any:
+        function = getattr(np.ndarray, name)
+        if name in _VIEWS:
+            return array._view(function, *arguments, **keywords)
+        return compute(function, array, *arguments, **keywords)
+
+    method.__name__ = name
+    return method
 
 
 class Record:
@@ -232,6 +425,9 @@ class Record:
             return self._array.dtype
         raise AttributeError(f"the record has no field '{name}'")
 
+    def copy(self) -> "Record":
+        return Record(self._array[(*self._at, ...)].copy(), ())
+
     def __len__(self) -> int:
         return len(self._names())
 
@@ -239,7 +435,7 @@ class Record:
         return map(self.__getitem__, self._names())
 
     def __repr__(self) -> str:
-        return str(np.asarray(self._array)[self._at])
+        return str(self._array._data[self._at])
 
 
 class Flat:
@@ -271,7 +467,7 @@ class Flat:
         return map(self.__getitem__, range(len(self)))
 
 
-def _zeros(shape: Any, element: Type) -> npt.NDArray[Any]:
+def _zeros(shape: Any, element: Type) -> Data:
     return np.zeros(shape, element.dtype)
 
 
@@ -281,15 +477,19 @@ def private_array(shape: Any, element: Type, fill: Any = 0) -> Array:
     return Array(data, element)
 
 
+def _watched(data: Data, element: Type, shadow: Shadow, cell_size: int, name: str) -> Array:
+    ndim = data.ndim - (element.lanes > 1)
+    return Array(data, element, Watch(shadow, cell_size, name, data, ndim))
+
+
 def local_array(launch: Launch, name: str, shape: Any, element: Type) -> Array:
     data = _zeros(shape, element)
-    return Array(
-        data, element, name, Shadow(launch, LOCAL_FENCE), math.gcd(*_boundaries(data.dtype))
-    )
+    cell_size = math.gcd(*_boundaries(data.dtype))
+    return _watched(data, element, Shadow(launch, LOCAL_FENCE), cell_size, name)
 
 
 def global_arrays(
-    launch: Launch, arrays: Mapping[str, npt.NDArray[Any]], elements: Mapping[str, Type]
+    launch: Launch, arrays: Mapping[str, Data], elements: Mapping[str, Type]
 ) -> dict[str, Array]:
     """Wraps a call's arrays. Those that may overlap get one shadow."""
     blocks: list[list[str]] = []
@@ -307,5 +507,5 @@ def global_arrays(
         )
         shadow = Shadow(launch, GLOBAL_FENCE)
         for name in block:
-            wrapped[name] = Array(arrays[name], elements[name], name, shadow, cell_size)
+            wrapped[name] = _watched(arrays[name], elements[name], shadow, cell_size, name)
     return wrapped

@@ -2,16 +2,18 @@
 
 `a[i].x` must touch that lane alone, so a chain of subscripts and attributes is followed with
 `item` and `member`, which give `Lanes` in place of a vector in memory, and ends in `value` or in an
-assignment. Vectors never change, so `v.x = 1` first rebinds `v` to a copy that nothing else has.
+assignment. Vectors never change, so `v.x = 1` first rebinds `v` to a copy that nothing else has,
+and `p.v.x = 1` gives the field a new vector.
 """
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from clyth._emulator.memory import Array, Flat, Index
+from clyth._emulator.memory import Array, Flat, Index, is_position
 from clyth._emulator.promotion import as_element
 from clyth._vectors import TYPES, Vector, swizzle, vector
 
@@ -61,19 +63,47 @@ class Lanes:
         self._member(name)._store(value)
 
 
+class _Held(Array):
+    """The vector in a field or a list, which each store to a lane replaces."""
+
+    def __init__(self, old: Vector, put: Callable[[Vector], None]) -> None:
+        super().__init__(old._lanes, type(old))
+        self._put = put
+
+    def store(self, at: Index, value: Any) -> None:
+        self._data = self._data.copy()
+        self._data[at] = value
+        self._put(vector(self._data))
+
+
 def item(base: Any, index: Any) -> Any:
     if type(base) is Lanes:
         return base._item(index)
     if type(base) is Flat:
         base, index = base.array, base.unravel(index)
-    if type(base) is Array and base.dtype.lanes > 1:
+    if type(base) is Array and base.dtype.lanes > 1 and is_position(index):
         at = base.locate(index)
         return Lanes(base, at) if len(at) == base.ndim else base.item_at(at)
     return base[index]
 
 
 def member(base: Any, name: str) -> Any:
+    if name == "ctype" and isinstance(base, np.ndarray):  # a constant table
+        return TYPES[base.dtype, 1]
     return base._member(name) if type(base) is Lanes else getattr(base, name)
+
+
+def assigned_item(base: Any, index: Any) -> Any:
+    """`item`, for a part of which is then assigned."""
+    found = item(base, index)
+    is_held = isinstance(found, Vector)
+    return Lanes(_Held(found, partial(operator.setitem, base, index)), ()) if is_held else found
+
+
+def assigned_member(base: Any, name: str) -> Any:
+    found = member(base, name)
+    is_held = isinstance(found, Vector)
+    return Lanes(_Held(found, partial(setattr, base, name)), ()) if is_held else found
 
 
 def value(place: Any) -> Any:

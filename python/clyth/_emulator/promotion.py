@@ -114,11 +114,19 @@ def as_stored(value: Any, to: DType) -> Any:
     return as_operand(value, to)
 
 
+def has_items(value: object) -> bool:
+    """Whether NumPy would store a value's items, and not the value."""
+    return hasattr(value, "__len__") and hasattr(value, "__getitem__") and not np.isscalar(value)
+
+
 def as_element(value: Any, element: Type) -> Any:
     """`as_stored` for any type. A vector also takes a scalar or a tuple."""
     if element.lanes == 1:
         return as_stored(value, element.scalar)
-    return value if type(value) is element else build(element, (value,), as_stored)
+    if type(value) is element:
+        return value
+    is_spread = has_items(value) and not isinstance(value, Vector)
+    return build(element, tuple(value) if is_spread else (value,), as_stored)
 
 
 def convert(value: Any, to: NumberType) -> Any:

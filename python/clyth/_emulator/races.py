@@ -9,7 +9,7 @@ matters, and of two work-items in it at least one is not the present one.
 
 import sys
 from types import CodeType, FrameType
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from clyth._emulator.catalog import GLOBAL_FENCE
 from clyth._emulator.state import (
@@ -17,6 +17,7 @@ from clyth._emulator.state import (
     WorkItem,
     as_traceback,
     call_path,
+    is_internal,
     show_line,
 )
 from clyth._errors import RaceError
@@ -25,8 +26,15 @@ READ, WRITE, ATOMIC = range(3)
 _VERBS = ("reads", "writes", "atomically updates")
 _RIVALS = ((WRITE, ATOMIC), (WRITE, READ, ATOMIC), (WRITE, READ))
 
-#: An array's name, and the index in it.
-Element = tuple[str, tuple[int, ...]]
+
+class Named(Protocol):
+    """An array under the name that the kernel got it by."""
+
+    @property
+    def name(self) -> str: ...
+
+    def show(self, cell: int) -> str:
+        """The element that holds a cell."""
 
 
 class Access(NamedTuple):
@@ -34,13 +42,8 @@ class Access(NamedTuple):
     epoch: int
     code: CodeType
     instruction: int
-    element: Element
+    array: Named
     second: "Access | None" = None  # by another work-item, in the same epoch
-
-
-def _show(element: Element) -> str:
-    name, index = element
-    return f"{name}[{', '.join(map(str, index)) or '()'}]"
 
 
 class Shadow:
@@ -52,7 +55,7 @@ class Shadow:
         self.is_local = fence != GLOBAL_FENCE
         self.accesses: tuple[dict[int, Access], ...] = ({}, {}, {})
 
-    def touch(self, kind: int, cell: int, element: Element, reads: bool) -> None:
+    def touch(self, kind: int, cell: int, array: Named, reads: bool) -> None:
         item, accesses = self.launch.item, self.accesses
         group = item.group
         epoch = group.epochs[self.fence]
@@ -61,9 +64,9 @@ class Shadow:
             if other is not None and (other.epoch == epoch or other.item.group is not group):
                 other = other if other.item is not item else other.second
                 if other is not None:
-                    self._report(rival, other, kind, element)
+                    self._report(rival, other, kind, cell, array)
         if self.is_local and reads and cell not in accesses[WRITE] and cell not in accesses[ATOMIC]:
-            self._suspect(element)
+            self._suspect(cell, array)
 
         first = accesses[kind].get(cell)
         if first is not None:
@@ -74,7 +77,7 @@ class Shadow:
             elif first.item is item or first.second is not None:
                 return
         if frame := self._kernel_frame():
-            access = Access(item, epoch, frame.f_code, frame.f_lasti, element)
+            access = Access(item, epoch, frame.f_code, frame.f_lasti, array)
             accesses[kind][cell] = access if first is None else Access(*first[:-1], access)
 
     def _kernel_frame(self) -> FrameType | None:
@@ -82,10 +85,12 @@ class Shadow:
         frame: FrameType | None = sys._getframe(3)
         codes = self.launch.codes
         while frame is not None and id(frame.f_code) not in codes:
-            frame = frame.f_back if frame.f_globals.get("__package__") == __package__ else None
+            frame = frame.f_back if is_internal(frame) else None
         return frame
 
-    def _report(self, earlier_kind: int, earlier: Access, kind: int, element: Element) -> None:
+    def _report(
+        self, earlier_kind: int, earlier: Access, kind: int, cell: int, array: Named
+    ) -> None:
         frame, item = self._kernel_frame(), self.launch.item
         if frame is None:
             return
@@ -96,23 +101,23 @@ class Shadow:
             hint = "They are in different work-groups, which no barrier orders."
         else:
             hint = "Work-items run at once. Use atomics, or give each its own element."
-        if earlier.element[0] != element[0]:
-            hint += f" '{earlier.element[0]}' and '{element[0]}' overlap."
+        if earlier.array.name != array.name:
+            hint += f" '{earlier.array.name}' and '{array.name}' overlap."
         item.group.suspicion = None
         raise RaceError(
             f"race in {space} memory\n"
-            f"  {earlier.item} {_VERBS[earlier_kind]} {_show(earlier.element)}\n"
+            f"  {earlier.item} {_VERBS[earlier_kind]} {earlier.array.show(cell)}\n"
             f"    {show_line(earlier.code, earlier.instruction)}\n"
-            f"  {item} {_VERBS[kind]} {_show(element)}\n"
+            f"  {item} {_VERBS[kind]} {array.show(cell)}\n"
             f"    {show_line(frame.f_code, frame.f_lasti)}\n{hint}"
         )
 
-    def _suspect(self, element: Element) -> None:
+    def _suspect(self, cell: int, array: Named) -> None:
         frame, item = self._kernel_frame(), self.launch.item
         if frame is not None and item.group.suspicion is None:
             item.group.suspicion = RaceError(
                 "read of local memory that nothing wrote\n"
-                f"  {item} reads {_show(element)}\n"
+                f"  {item} reads {array.show(cell)}\n"
                 f"    {show_line(frame.f_code, frame.f_lasti)}\n"
                 "Local memory starts with arbitrary contents in each work-group."
             ).with_traceback(as_traceback(call_path(self.launch)))

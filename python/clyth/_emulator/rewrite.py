@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from clyth._emulator import arithmetic, definitions, library, places
 from clyth._emulator.arithmetic import Mode
 from clyth._emulator.definitions import Definition
-from clyth._emulator.inference import Plan
+from clyth._emulator.paths import Plan
 from clyth._emulator.promotion import FLOAT32, DType, NumberType
 from clyth._vectors import TYPES
 
@@ -22,7 +22,6 @@ from clyth._vectors import TYPES
 class Site(NamedTuple):
     call: ast.Call
     receiver: str  # the variable that is given the result, if any
-    in_print: bool
 
 
 #: Makes the function that maps a site's callee to what runs in its place.
@@ -41,11 +40,14 @@ def _promoter(target: Any, real: DType) -> Callable[[Any], Any]:
 class Rewriter:
     """Each method gives a new node. The tree itself is shared between versions."""
 
-    def __init__(self, node: Definition, plan: Plan, real: DType, resolver: Resolver) -> None:
-        self.plan, self.real, self.resolver = plan, real, resolver
-        self.locals = definitions.locals_of(node)
+    def __init__(
+        self, node: Definition, class_name: str, plan: Plan, real: DType, resolver: Resolver
+    ) -> None:
+        self.class_name, self.plan, self.real, self.resolver = class_name, plan, real, resolver
+        scope = definitions.scope_of(node)
+        self.variables = scope.locals | scope.nonlocals
         self.helpers: dict[str, object] = {}
-        self.in_index = self.in_print = False
+        self.in_index = False
         self.receivers: dict[ast.AST, str] = {}
 
     def link(self, code: CodeType) -> CodeType:
@@ -71,7 +73,12 @@ class Rewriter:
     def operator(self, node: ast.BinOp | ast.AugAssign) -> arithmetic.Binary:
         if self.in_index and isinstance(node.op, ast.Div):
             return arithmetic.index_division(self.mode(node))
-        return arithmetic.binary(arithmetic.NAMES[type(node.op)], self.mode(node))
+        name = arithmetic.NAMES[type(node.op)]
+        operation = arithmetic.binary(name, self.mode(node))
+        return operation if isinstance(node, ast.BinOp) else arithmetic.in_place(name, operation)
+
+    def attribute(self, node: ast.Attribute) -> ast.expr:
+        return ast.Constant(definitions.mangle(node.attr, self.class_name))
 
     def promoted(self, node: ast.AST, new: ast.expr) -> ast.expr:
         if node not in self.plan.promotions:
@@ -104,16 +111,23 @@ class Rewriter:
 
     def place(self, node: ast.expr, *, assigns: bool) -> ast.expr:
         """The start of a chain of subscripts and attributes, as `places` follows it."""
-        if node in self.plan.promotions and not isinstance(node, ast.Name):
+        if node in self.plan.promotions and not assigns and not isinstance(node, ast.Name):
             return self.visit(node)  # type: ignore[no-any-return]
         if isinstance(node, ast.Subscript) and not _has_slice(node):
             base = self.place(node.value, assigns=assigns)
-            return self.call(node, places.item, base, self.index(node))
+            return self.call(
+                node, places.assigned_item if assigns else places.item, base, self.index(node)
+            )
         if isinstance(node, ast.Attribute):
             base = self.place(node.value, assigns=assigns)
-            return self.call(node, places.member, base, ast.Constant(node.attr))
+            return self.call(
+                node,
+                places.assigned_member if assigns else places.member,
+                base,
+                self.attribute(node),
+            )
         new: ast.expr = self.visit(node)
-        if assigns and isinstance(node, ast.Name) and node.id in self.locals:
+        if assigns and isinstance(node, ast.Name) and node.id in self.variables:
             rebound = ast.NamedExpr(
                 ast.Name(node.id, ast.Store()), self.call(node, places.own, new)
             )
@@ -121,7 +135,8 @@ class Rewriter:
         return new
 
     def visit_Subscript(self, node: ast.Subscript | ast.Attribute) -> ast.expr:
-        if isinstance(node.ctx, ast.Load) and _may_read_lanes(node):
+        is_special = _may_read_lanes(node) or getattr(node, "attr", "") == "ctype"
+        if isinstance(node.ctx, ast.Load) and is_special:
             if node not in self.plan.promotions:
                 return self.call(node, places.value, self.place(node, assigns=False))
         new = copy.copy(node)
@@ -155,10 +170,8 @@ class Rewriter:
 
     def visit_Call(self, node: ast.Call) -> Any:
         # The call itself stays in the user's frame, where `breakpoint()` has to find itself.
-        site = Site(node, self.receivers.get(node, ""), self.in_print)
-        self.in_print |= isinstance(node.func, ast.Name) and node.func.id == "print"
+        site = Site(node, self.receivers.get(node, ""))
         new = self.within(False, partial(self.visit_children, node))
-        self.in_print = site.in_print
         new.func = self.call(node.func, self.resolver(site), new.func)
         return new
 
@@ -176,12 +189,15 @@ class Rewriter:
             old = self.promoted(target, ast.copy_location(ast.Name(target.id, ast.Load()), target))
             result = self.call(node, operation, old, operand)
             return ast.copy_location(ast.Assign([target], result), node)
+        if target in self.plan.promotions:
+            promote, combine = _promoter(self.plan.promotions[target], self.real), operation
+            operation = lambda old, operand: combine(promote(old), operand)  # noqa: E731
         is_item = isinstance(target, ast.Subscript)
         kind = places.Update if is_item else places.MemberUpdate
         base = self.call(
             target, kind, self.place(target.value, assigns=True), self.helper(operation)
         )
-        key = self.index(target) if isinstance(target, ast.Subscript) else ast.Constant(target.attr)
+        key = self.index(target) if isinstance(target, ast.Subscript) else self.attribute(target)
         update = ast.copy_location(ast.Subscript(base, key, ast.Store()), target)
         return ast.copy_location(ast.AugAssign(update, ast.Add(), operand), node)
 

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from clyth._emulator import arithmetic
+from clyth._emulator import arithmetic, arrays
+from clyth._emulator.memory import compute
 from clyth._emulator.promotion import (
     FLOAT32,
     FLOAT64,
@@ -42,6 +43,8 @@ def elementwise(function: Function, real: DType) -> Function:
     """One of NumPy's functions on scalars or vectors, with `real` in place of float64."""
     promoted = slice(1) if function in _TAKE_AN_INTEGER else slice(int(function is np.where), None)
 
+    on_arrays = arrays.adapted(function, real)
+
     def finish(result: Any, common: NumberType) -> Any:
         if isinstance(result, tuple):
             return tuple(finish(part, common) for part in result)
@@ -57,8 +60,11 @@ def elementwise(function: Function, real: DType) -> Function:
 
     def apply(*arguments: Any, **keywords: Any) -> Any:
         types = [type_of(x, real) for x in arguments[promoted] if x is not None]
+        if any(map(arrays.holds_vectors, arguments)):
+            each = np.frompyfunc(partial(apply, **keywords), len(arguments), 1)
+            return compute(each, *arguments)
         if not types or None in types:
-            return function(*arguments, **keywords)
+            return on_arrays(*arguments, **keywords)
         common = reduce(partial(promote, real=real), filter(None, types))
         operands = list(arguments)
         if real == FLOAT32 and common.scalar.kind in "fc" and function not in (np.real, np.imag):

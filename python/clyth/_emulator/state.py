@@ -61,7 +61,8 @@ def show_ids(ids: Ids) -> str:
 
 
 def is_internal(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).startswith(("clyth._", "clyth.runtime"))
+    """Whether a frame is of the emulator, or of NumPy, which does much of its work."""
+    return str(frame.f_globals.get("__name__")).startswith(("clyth._", "clyth.runtime", "numpy."))
 
 
 class Position(NamedTuple):

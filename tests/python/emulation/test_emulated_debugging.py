@@ -178,3 +178,62 @@ def test_threads_emulate_independently():
     with ThreadPoolExecutor(3) as pool:
         for base, a in enumerate(pool.map(run, range(3))):
             np.testing.assert_array_equal(a, 20 * (base + np.arange(64)))
+
+
+class Picker:
+    def __init__(self, cells, order):
+        self.cells, self.order = cells, order
+
+    def __iter__(self):
+        yield self.total  # yield
+
+    @property
+    def total(self):
+        return self.cells[1:][self.order].sum()  # gather
+
+
+def test_a_traceback_goes_through_methods_and_generators():
+    @clyth.task
+    def program(a, order):
+        a[0] = sum(Picker(a, order))  # sum
+
+    with pytest.raises(IndexError, match=r"index 3 is out of bounds .* size 3") as caught:
+        program.emulate(np.zeros(4), np.array([0, 3]))
+    assert [(frame.name, frame.lineno) for frame in traceback.extract_tb(caught.tb)[-3:]] == [
+        ("program", line_of(program, "sum")),
+        ("__iter__", line_of(Picker, "yield")),
+        ("total", line_of(Picker, "gather")),
+    ]
+    assert isinstance(vars(Picker)["total"], property)
+
+
+def test_pdb_steps_through_methods_and_generators(tmp_path):
+    script = """
+        class Row:
+            def __init__(self, cells):
+                self.cells = cells
+
+            @property
+            def total(self):
+                return self.cells.sum()
+
+            def __iter__(self):
+                if clrt.get_global_id(0) == 1:
+                    breakpoint()
+                yield self.total
+
+        @clyth.kernel
+        def program(out, a):
+            i = clrt.get_global_id(0)
+            for total in Row(a[i]):
+                out[i] = total
+            a[i] = 0
+
+        program.emulate(np.zeros(2), np.arange(4.0).reshape(2, 2))
+        print("finished")
+    """
+    commands = ["p self.total * 10", "until 18", "step", "step", "p self.cells.max()", "c", ""]
+    output = run_script(tmp_path, script, "\n".join(commands))
+    for expected in ("(50.0)", "total()", "-> return self.cells.sum()", "(3.0)", "finished"):
+        assert expected in output
+    assert "_emulator" not in output

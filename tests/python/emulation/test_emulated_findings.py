@@ -292,3 +292,95 @@ def test_exactly_the_races_are_found():
             verdicts.append(True)
         assert verdicts[-1] == has_race(kinds, 3), kinds
     assert 40 < sum(verdicts) < 160
+
+
+class Window:
+    def __init__(self, cells):
+        self.cells = cells
+
+    @property
+    def total(self):
+        return self.cells.sum()  # total
+
+    def __iter__(self):
+        yield from self.cells[::-1]  # item
+
+
+READERS = {
+    "a view": lambda a, order: a[::-1][1:].T[0],
+    "a reshaped view": lambda a, order: a.reshape(2, 2)[:, 0][1],
+    "an index array": lambda a, order: a[order].sum(),
+    "an index": lambda a, order: order[a[2:3]].sum(),
+    "an expression": lambda a, order: np.sum(order * a[1:3]),
+    "a product": lambda a, order: order @ a[2:],
+    "a property": lambda a, order: Window(a[2:]).total,
+    "a generator": lambda a, order: sum(Window(a[1:3])),
+}
+
+
+@clyth.kernel
+@clyth.global_work_size(2)
+def write_and_read(out, a, order, at, read):
+    if clrt.get_global_id(0) == 0:
+        a[at : at + 1] += 1
+    else:
+        out[0] = read(a, order)
+
+
+@pytest.mark.parametrize("way", READERS)
+def test_a_race_is_found_through(way):
+    arrays = np.zeros(1), np.zeros(4, int), np.array([1, 2])
+    message = finding(write_and_read, *arrays, 2, READERS[way])
+    assert "work-item 0 writes a[2]" in message
+    assert "work-item 1 reads a[2]" in message
+    write_and_read.emulate(*arrays, 0, READERS[way])
+
+
+def test_stores_touch_only_the_elements_that_they_choose():
+    @clyth.kernel
+    def program(a, order, keep):
+        i = clrt.get_global_id(0)
+        a[0, order[i]] = np.zeros_like(a[0]).sum()  # scatter
+        a[1][keep[i] > 0] = 1  # mask
+        a[2:, i::2] *= 2
+
+    a, order, keep = np.ones((4, 4)), np.array([[0, 3], [1, 2]]), np.eye(2, 4)
+    program.emulate(a, order, keep)
+    assert "writes a[0, 3]" in finding(program, a, order | 2, keep, at=["scatter"])
+    assert "writes a[1, 0]" in finding(program, a, order, keep[[0, 0]], at=["mask"])
+
+
+def test_an_instance_that_is_an_argument_has_its_arrays_watched():
+    @clyth.kernel
+    def program(out, window):
+        i = clrt.get_global_id(0)
+        out[i] = window.total
+        window.cells[i] = 0
+
+    assert "reads window.cells[0]" in finding(program, np.zeros(2), Window(np.ones(2)))
+
+
+def test_a_reduction_reads_local_memory_that_nothing_wrote():
+    @clyth.kernel
+    def program(out, rows):
+        tile = clrt.local_array((3, 2), float32)
+        tile[:2, clrt.get_local_id(0)] = 1
+        clrt.barrier()
+        out[clrt.get_global_id(0)] = Window(tile[:rows, 1]).total
+
+    program.emulate(np.zeros(2), 2, local_work_size=2)
+    assert "reads tile[2, 1]" in finding(program, np.zeros(2), 3, local_work_size=2)
+
+
+def test_a_generator_that_part_of_a_group_leaves():
+    def steps(count):
+        for step in range(count):
+            clrt.barrier()
+            yield step
+
+    @clyth.kernel
+    def program(out):
+        i = clrt.get_global_id(0)
+        out[i] = sum(steps(i + 1))
+
+    assert "only 1 of the 2 work-items" in finding(program, np.zeros(2), local_work_size=2)
