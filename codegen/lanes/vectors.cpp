@@ -181,9 +181,10 @@ std::optional<Wide> Widener::geometric(const Expr& expr, const std::vector<Wide>
     is_zero = binary(Op::BitAnd, is_zero, binary(Op::Equal, a[c], constant(type, 0)));
   }
   const ExprPtr square = keep(sum_of_products(a, a), "square");
+  // NaN counts as moderate, since `hypot` would let an infinity outweigh it.
   const ExprPtr is_moderate =
-      binary(Op::BitAnd, binary(Op::Greater, square, float_constant(type, 0x1p-100)),
-             binary(Op::Less, square, float_constant(type, 0x1p100)));
+      unary(Op::Invert, binary(Op::BitOr, binary(Op::Less, square, float_constant(type, 0x1p-100)),
+                               binary(Op::Greater, square, float_constant(type, 0x1p100))));
   const ExprPtr is_safe = keep(binary(Op::BitOr, is_moderate, is_zero), "is_safe");
   const ExprPtr length = keep(intrinsic("sqrt", {square}), "length");
   emit(If{any_lane(unary(Op::Invert, is_safe)),

@@ -173,6 +173,8 @@ def test_vectors_and_atomics(device, tuning):
         if i % 3:
             out[i].y = -1
         lengths[i] = clrt.distance(p[i] * (1e30 if i == 5 else 1), float3(0))
+        if i == 6:
+            lengths[i] = clrt.length(float2(a.x + np.inf, a.y + np.nan))
         if clrt.atomic_add(counts, i % 4, 1) == 0:
             clrt.atomic_add(counts, 4, 1)
     """
@@ -190,6 +192,7 @@ def test_vectors_and_atomics(device, tuning):
     expected[np.arange(n) % 3 > 0, 1] = -1
     np.testing.assert_array_equal(result.out, expected)
     lengths = np.linalg.norm(p.astype(float), axis=1) * np.where(np.arange(n) == 5, 1e30, 1)
+    lengths[6] = np.nan
     assert_same(result.lengths, lengths.astype(np.float32), rtol=1e-6)
     assert result.counts.tolist() == [10, 9, 9, 9, 4]
 
