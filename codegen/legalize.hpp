@@ -62,6 +62,7 @@ struct Requirements {
   bool extended_long_atomics = false;
   std::int64_t local_bytes = 0;
   std::int64_t constant_bytes = 0;
+  std::int64_t private_bytes = 0;  ///< Of each work-item.
 };
 Requirements find_requirements(const ir::Program& program);
 std::vector<std::string> extensions_of(const Requirements& needs);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "codegen/legalize.hpp"
@@ -11,6 +12,40 @@ namespace clyth::codegen {
 
 using namespace ir;
 
+namespace {
+
+/// Whether it is in the user's code, and not generated or in a library such as `<cmath>`.
+bool is_users(const Span& span, const Program& program) {
+  return span.file != nullptr &&
+         (span.file == program.kernel().span.file || !span.file->name().starts_with('<'));
+}
+
+/// Visits each expression of a function with the nearest place that the user wrote.
+void walk_placed(const Program& program, int index, Span span,
+                 Callback<void(const Expr&, Span)> visit) {
+  walk(program.functions[index].body, [&](const Stmt& stmt) {
+    if (is_users(stmt.span, program)) span = stmt.span;
+    for_each_expr(stmt, [&](const ExprPtr& root) {
+      walk_exprs(*root, [&](const Expr& expr) { visit(expr, span); });
+    });
+  });
+}
+
+/// For each function its definition, or for a library's the first call that leads to it.
+std::map<int, Span> places_of(const Program& program, const std::vector<int>& callees) {
+  std::map<int, Span> places{{0, program.kernel().span}};
+  std::for_each(callees.rbegin(), callees.rend(), [&](int index) {
+    walk_placed(program, index, places[index], [&](const Expr& expr, Span span) {
+      if (expr.op != Op::Call) return;
+      const Span& own = program.functions[expr.index].span;
+      places.try_emplace(expr.index, is_users(own, program) ? own : span);
+    });
+  });
+  return places;
+}
+
+}  // namespace
+
 Requirements find_requirements(const Program& program) {
   Requirements needs;
   std::set<VarId> local_arrays;
@@ -18,10 +53,12 @@ Requirements find_requirements(const Program& program) {
   const auto is_double = [](const Type* type) {
     return type->kind != Type::Kind::Void && part_of(type->scalar()) == Scalar::Float64;
   };
-  for (const int index : callees_first(program)) {
+  const std::vector<int> order = callees_first(program);
+  const std::map<int, Span> places = places_of(program, order);
+  for (const int index : order) {
     const Function& function = program.functions[index];
-    Span span = function.span;
-    const auto visit = [&](const Expr& expr) {
+    std::set<VarId> private_arrays;
+    walk_placed(program, index, places.at(index), [&](const Expr& expr, Span span) {
       if (!needs.doubles && is_double(expr.type)) needs.doubles = span;
       const bool divides = expr.op == Op::Divide || expr.op == Op::FloorDivide ||
                            (expr.op == Op::Intrinsic && expr.builtin->name == "sqrt");
@@ -47,21 +84,19 @@ Requirements find_requirements(const Program& program) {
           std::ranges::none_of(needs.externs, is_same_extern)) {
         needs.externs.push_back(std::make_shared<const Expr>(expr));
       }
-      const bool is_new_table = expr.op == Op::Table && tables.insert(expr.index).second;
-      const bool is_new_local = expr.op == Op::Read && expr.type->space == Space::Local &&
-                                function.variables[expr.index].role == Variable::Role::Storage &&
-                                local_arrays.insert(expr.index).second;
-      if (is_new_table || is_new_local) {
-        (is_new_table ? needs.constant_bytes : needs.local_bytes) +=
-            expr.type->size() * padded_size(expr.type->dtype);
-      }
-    };
-    walk(function.body, [&](const Stmt& stmt) {
-      if (stmt.span.file != nullptr) span = stmt.span;
-      for_each_expr(stmt, [&](const ExprPtr& expr) { walk_exprs(*expr, visit); });
+      const auto count = [&](std::set<int>& seen, std::int64_t& bytes) {
+        if (seen.insert(expr.index).second)
+          bytes += expr.type->size() * padded_size(expr.type->dtype);
+      };
+      if (expr.op == Op::Table) count(tables, needs.constant_bytes);
+      if (expr.op != Op::Read || function.variables[expr.index].role != Variable::Role::Storage)
+        return;
+      if (expr.type->space == Space::Local) count(local_arrays, needs.local_bytes);
+      if (expr.type->space == Space::Private) count(private_arrays, needs.private_bytes);
     });
     for (const VarId id : function.parameters) {
-      if (!needs.doubles && is_double(function.variables[id].type)) needs.doubles = function.span;
+      if (!needs.doubles && is_double(function.variables[id].type))
+        needs.doubles = places.at(index);
     }
   }
   return needs;

@@ -239,6 +239,21 @@ void check_device(const State& kernel, const Compiled& compiled, const Target& t
   limit(needs.constant_bytes, target.constant_memory, "constant");
 }
 
+void check_private_memory(const State& kernel, const Compiled& compiled, const Target& target,
+                          const Plan& plan) {
+  const auto items = static_cast<std::int64_t>(plan.local[0] * plan.local[1] * plan.local[2]);
+  const std::int64_t each = compiled.requirements.private_bytes;
+  if (each <= target.private_memory / items) return;
+  kernel.refuse(
+      "ValueError",
+      fmt::format("{}() needs {} bytes of private memory for a work-group of {}, and the "
+                  "limit on {} is {}",
+                  kernel.name, ir::Int128{each} * items, items,
+                  target.name.empty() ? "the device" : target.name, target.private_memory),
+      items > 1 ? "use smaller work-groups, or pass the arrays as arguments"
+                : "pass the arrays as arguments");
+}
+
 void note_access(const State& kernel, const Checked& checked, const BoundArguments& arguments,
                  Plan& plan) {
   for (std::size_t i = 0; i < plan.values.size(); ++i) {
@@ -316,6 +331,7 @@ Plan make_plan(State& kernel, std::span<const CallArgument> arguments, const Geo
     lay_out_work_items(compiled.mapping, compiled.coarsening, kernel.tuning.group, target, bound,
                        plan);
     if (compiled.is_serialized) make_groups_work_items(plan);
+    check_private_memory(kernel, compiled, target, plan);
     plan.variant = compiled.variant;
     plan.slots.reserve(compiled.parameters.size());
     plan.bytes.reserve(compiled.parameters.size() * sizeof(std::int64_t));

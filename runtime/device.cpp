@@ -2,6 +2,7 @@
 
 #include <CL/cl_ext.h>
 #include <fmt/core.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <cctype>
@@ -54,6 +55,26 @@ std::array<std::int64_t, 3> max_group_shape(cl_device_id device) {
   return shape;
 }
 
+std::string platform_of(cl_device_id device) {
+  return query_text(clGetPlatformInfo, property<cl_platform_id>(device, CL_DEVICE_PLATFORM),
+                    CL_PLATFORM_NAME);
+}
+
+/// PoCL keeps a whole work-group's private arrays on one thread's stack, and lets that overflow.
+std::int64_t private_memory(cl_device_id device) {
+  constexpr std::int64_t kForTheRest = 1 << 18;
+  pthread_attr_t defaults;
+  if (kind_of(device) != DeviceKind::Cpu || platform_of(device) != "Portable Computing Language" ||
+      pthread_attr_init(&defaults) != 0) {
+    return INT64_MAX;
+  }
+  std::size_t size = 0;
+  pthread_attr_getstacksize(&defaults, &size);
+  pthread_attr_destroy(&defaults);
+  const auto stack = static_cast<std::int64_t>(size);
+  return std::max(stack - kForTheRest, stack / 2);
+}
+
 Target target_of(cl_device_id device) {
   const std::string extensions = query_text(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS) + ' ';
   const auto has = [&](const std::string& name) {
@@ -77,6 +98,7 @@ Target target_of(cl_device_id device) {
                             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .images = property<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE,
       .image3d_writes = has("cl_khr_3d_image_writes"),
+      .private_memory = private_memory(device),
   };
 }
 
@@ -86,9 +108,7 @@ DeviceInfo describe(cl_device_id device) {
   return {
       .kind = kind_of(device),
       .vendor = query_text(clGetDeviceInfo, device, CL_DEVICE_VENDOR),
-      .platform =
-          query_text(clGetPlatformInfo, property<cl_platform_id>(device, CL_DEVICE_PLATFORM),
-                     CL_PLATFORM_NAME),
+      .platform = platform_of(device),
       .version = query_text(clGetDeviceInfo, device, CL_DEVICE_VERSION),
       .driver_version = query_text(clGetDeviceInfo, device, CL_DRIVER_VERSION),
       .clock_mhz = static_cast<int>(property<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY)),

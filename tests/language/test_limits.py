@@ -1,5 +1,6 @@
 """Programs that grow without bound are refused, and merely long ones translate."""
 
+import numpy as np
 import pytest
 
 GROW = """
@@ -38,3 +39,17 @@ def test_runaway_constants(clythc, top, message):
 def test_a_long_condition(clythc):
     test = " or ".join(f"n == {k}" for k in range(20_000))
     assert "n == 19999" in translate(clythc, "", f"if {test}: a[0] = 1", 0).stdout
+
+
+@pytest.mark.parametrize(("elements", "local"), [(2**21, 1), (200_000, 256)])
+def test_private_arrays_that_would_overflow_the_stack(device, elements, local):
+    text = f"""
+    @clyth.kernel
+    def program(a):
+        p = np.zeros({elements}, int64)
+        p[a[0]] = clrt.get_local_id(0)
+        clrt.barrier()
+        a[1] = p[a[1]]
+    """
+    said = device.fails(text, np.zeros(2, int), at="program", size=local, local=local)
+    assert f"bytes of private memory for a work-group of {local}," in said

@@ -131,6 +131,17 @@ def k(y):
               ThrowsMessage<CompileError>(HasSubstr(":8:5: error: this needs double precision")));
 }
 
+TEST(Doubles, InAProvidedFunctionTheErrorIsAtItsCall) {
+  const KernelDefinition kernel = define(R"(
+@clyth.kernel
+def k(y):
+    i = clrt.get_global_id(0)
+    y[i] = clrt.random_normal(1, i)
+)");
+  EXPECT_THAT([&] { plan(kernel, {array({8})}, {}, {.fp64 = false}); },
+              ThrowsMessage<CompileError>(HasSubstr(":8:5: error: this needs double precision")));
+}
+
 TEST(Barriers, OneThatSomeWorkItemsSkipDrawsAWarning) {
   const auto warnings = [](const std::string& body) {
     const KernelDefinition kernel =

@@ -106,6 +106,8 @@ struct Target {
   bool exact_divide_sqrt = true;  ///< CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
   bool images = true;
   bool image3d_writes = true;
+  /// Bytes of private arrays in one work-group, where the driver does not check them itself.
+  std::int64_t private_memory = INT64_MAX;
 };
 
 /// The buffer in which a kernel reports the first failed check. It starts as zeros. Where a
