@@ -196,6 +196,12 @@ Value call_provided(Context& ctx, const Operand& callee, Arguments arguments) {
     }
     const bool is_bool = !is_native && callee.value.type().dtype.scalar == Scalar::Bool;
     if (!takes_numbers || is_bool || !argument->value.is(Kind::Object)) continue;
+    if (name.starts_with("numpy.") && !class_of(argument->value)->is_int) continue;
+    if (has_word("math.floor math.ceil math.trunc", is_native ? name : "?")) {
+      const std::optional<Value> method =
+          find_method(argument->value, fmt::format("__{}__", name.substr(name.find('.') + 1)));
+      if (method) return call(ctx, *method, {}, arguments.span);
+    }
     const bool is_int = !is_native && is_integer(callee.value.type().dtype.scalar);
     argument->value = overloaded_number(ctx, *argument, is_int ? "__int__" : "__float__")
                           .value_or(argument->value);

@@ -49,8 +49,9 @@ Value close_functions(Context& ctx, const Value& value, Closing& closing) {
     if (is_lent && (closing.is_loan || !is_running(ctx, found->lender))) {
       closure.borrowed.emplace_back(name, found->lender);
     }
-    items.push_back(identical(found->value, value) ? Value{Kind::Itself}
-                                                   : close_functions(ctx, found->value, closing));
+    items.push_back(identical(found->value, value)
+                        ? Value{Kind::Itself}
+                        : close_functions(ctx, settle(ctx, found->value, closing.span), closing));
   }
   closing.under_way.pop_back();
   return Value::function(std::move(closure), std::move(items));

@@ -98,6 +98,11 @@ Value members_of(const ClassPtr& enumeration) {
 Value member_with_value(Context& ctx, const ClassPtr& type, const Operand& value) {
   const ClassPtr own = class_of(value.value);
   if (own && own->identity() == type->identity()) return value.value;
+  if (value.value.has(Kind::Array) || value.value.is(Kind::Fused) || value.value.is_vector()) {
+    fail(value.span,
+         fmt::format("{}() takes one value, and this is {}", type->name, describe(value.value)),
+         "index it");
+  }
   const Operand given{keep(ctx, value.value), value.span};
   const std::string message =
       fmt::format("{} is not a valid {}", given.value.is_scalar() ? "{}" : "this", type->name);

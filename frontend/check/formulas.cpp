@@ -342,7 +342,8 @@ void check_current(Context& ctx, const Operand& operand) {
       if (!part.is(Kind::Array) || !part.expr) return;
       if (stored == 0 || stored == part.id || may_alias(ctx, stored, part.id)) {
         fail(formula.span, "an array in this expression may change before all of it has been used",
-             "assign it to a variable first, which needs a shape that is known at compile time");
+             "keep it in a variable whose shape is known at compile time (float32[:, 3]), or "
+             "finish with it before the store");
       }
       if (is_parameter(stored) && is_parameter(part.id) && !ctx.assumes_apart)
         ctx.assumes_apart = formula.span;

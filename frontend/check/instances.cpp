@@ -133,6 +133,12 @@ void check_slots(const ClassPtr& type, std::string_view name, Span span) {
 std::optional<Value> super_attribute(Context& ctx, const Operand& base, std::string_view name,
                                      Span span) {
   const Operand self{base.value.items()[1], base.span};
+  if (self.value.is(Kind::Union)) {
+    return dispatch(ctx, self, [&](const Operand& one) {
+      return attribute(ctx, {base.value.with_items({base.value.items()[0], one.value}), base.span},
+                       name, span);
+    });
+  }
   const ClassPtr type = self.value.is(Kind::Class) ? self.value.cls() : class_of(self.value);
   if (const std::optional<Member> member =
           find_member(type, name, base.value.items()[0].cls().get())) {
@@ -262,6 +268,13 @@ void set_field(Context& ctx, const Operand& instance, std::string_view name, con
       type->form == Form::Structure && field != type->fields.end()) {
     const Operand given{held, value.span};
     held = to_ctype(ctx, field->ctype, &given, span);
+    // A nested Structure is a part of this one's memory, so what refers to it sees the new fields.
+    if (field->ctype.is(Kind::Class)) {
+      const Operand inner{attribute(ctx, instance, name, span), span};
+      for (std::size_t i = 0; i < held.items().size(); ++i)
+        set_field(ctx, inner, held.layout()->fields[i], {held.items()[i], value.span}, span);
+      return;
+    }
   }
   held = keep(ctx, held, std::string(name));
   change(ctx, instance.value, span, [&](const Value& old) {

@@ -52,7 +52,8 @@ bool can_unite(const Value& a, const Value& b) {
     return (v.is_numeric() || v.is_sequence() || v.is(Kind::Stored) || v.is(Kind::Range)) &&
            v.layout() == nullptr;
   };
-  if (a.is(Kind::Array) && b.is(Kind::Array)) return false;
+  if ((a.is(Kind::Array) && b.is(Kind::Array)) || a.has(Kind::Formula) || b.has(Kind::Formula))
+    return false;
   return !(is_plain(a) && is_plain(b)) && !a.is(Kind::Cell) && !a.is(Kind::Opaque) &&
          !b.is(Kind::Opaque);
 }
@@ -387,6 +388,9 @@ std::optional<Value> merge_values(Context& ctx, const Value& a, const Value& b, 
 }
 
 std::string merge_hint(const Value& a, const Value& b) {
+  if (a.has(Kind::Fused) || b.has(Kind::Fused))
+    return "to outlast a branch or a loop, an array needs a shape that is known at compile time: "
+           "float32[:, 3]";
   const auto [x, y] = first_difference(a, b);
   if (x.is(Kind::Array) && y.is(Kind::Array)) {
     return "arrays that meet must have one type and keep the same axes, or have one shape that is "

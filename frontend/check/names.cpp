@@ -7,6 +7,7 @@
 #include "frontend/check/specializer.hpp"
 #include "frontend/library/library.hpp"
 #include "frontend/object.hpp"
+#include "frontend/view.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -192,8 +193,9 @@ void assign_variable(Context& ctx, ir::VarId target, ExprPtr value) {
 
 void bind_name(Context& ctx, ast::Identifier name, const Value& value, Span span) {
   const Frame& frame = *ctx.frame;
-  // The library's functions store to no array while they hold an expression over arrays.
-  const Value settled = frame.stands_for ? refresh(ctx, value, span) : settle(ctx, value, span);
+  // An expression over arrays can be named without being kept. Each use checks that it still holds.
+  const bool stays_lazy = frame.stands_for || (value.is(Kind::Fused) && !can_be_kept(value));
+  const Value settled = stays_lazy ? refresh(ctx, value, span) : settle(ctx, value, span);
   const int local = find_local(frame, name);
   if (local >= 0 && !frame.scope->cells[local]) {
     Value held = hold(ctx, frame.base + local, settled);
@@ -206,7 +208,7 @@ void bind_name(Context& ctx, ast::Identifier name, const Value& value, Span span
     fail(span, fmt::format("cannot assign to '{}' here", name),
          "a kernel can assign only the variables of its own functions");
   }
-  const Value kept = keep(ctx, settled, std::string(name));
+  const Value kept = keep(ctx, settle(ctx, settled, span), std::string(name));
   change(ctx, cell->value, span, [&](const Value& old) { return old.with_items({kept}); });
 }
 

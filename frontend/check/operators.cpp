@@ -84,6 +84,14 @@ Operand plain(Context& ctx, const Operand& operand) {
           operand.span};
 }
 
+/// To NumPy, only `int` itself is weak. A member of an IntEnum is an int64.
+Operand plain_beside(Context& ctx, const Operand& operand, const Value& other) {
+  Operand result = plain(ctx, operand);
+  if (is_int_member(operand.value) && (other.is_array() || (other.is_scalar() && !other.weak)))
+    result.value.weak = false;
+  return result;
+}
+
 bool needs_plain(const Value& value) { return is_int_member(value) || value.is(Kind::Stored); }
 
 /// Whether NumPy does the operation, element by element.
@@ -172,7 +180,9 @@ std::optional<Value> overloaded_binary(Context& ctx, Operator op, const Operand&
   if (!has_method && is_elementwise(left.value, right.value)) {
     if (op == Operator::MatMult)
       return call(ctx, written_function("numpy.matmul"), {left, right}, span);
-    return map_arrays(ctx, operator_function(stem), {plain(ctx, left), plain(ctx, right)}, span);
+    return map_arrays(ctx, operator_function(stem),
+                      {plain_beside(ctx, left, right.value), plain_beside(ctx, right, left.value)},
+                      span);
   }
   if (class_of(left.value) || class_of(right.value)) {
     std::optional<Value> result = try_both(ctx, left, fmt::format("__{}__", stem), right,
@@ -181,7 +191,7 @@ std::optional<Value> overloaded_binary(Context& ctx, Operator op, const Operand&
     if (result) return result;
   }
   if (needs_plain(left.value) || needs_plain(right.value))
-    return again(plain(ctx, left), plain(ctx, right));
+    return again(plain_beside(ctx, left, right.value), plain_beside(ctx, right, left.value));
   if (!left.value.is(Kind::Object) && !right.value.is(Kind::Object)) return std::nullopt;
   const bool is_left = left.value.is(Kind::Object);
   fail(span,

@@ -20,7 +20,8 @@ from clyth._types import TYPES, ArrayType, Type, Vector
 from clyth._values import describe, element_of
 
 PROVIDED_MODULES = (
-    "builtins math cmath operator numpy ctypes clyth clyth.runtime dataclasses functools itertools"
+    "builtins math cmath operator numpy numpy.linalg ctypes clyth clyth.runtime "
+    "dataclasses functools itertools"
 ).split()
 
 
@@ -74,7 +75,7 @@ def classify(value: Any) -> tuple[str, object]:
         return "shared", None
     if type(value) is int:  # one too large for a Number
         return "expression", hex(value)
-    if type(value) is range or value is ...:
+    if type(value) is range or value is ... or _is_plain_slice(value):
         return "expression", "..." if value is ... else repr(value)
     if isinstance(value, np.ndarray) and not hasattr(value, "mask"):
         return "table", None
@@ -87,6 +88,11 @@ def classify(value: Any) -> tuple[str, object]:
     if callable(value):
         return _classify_callable(value)
     return "instance", _describe_instance(value)
+
+
+def _is_plain_slice(value: object) -> bool:
+    parts = (value.start, value.stop, value.step) if type(value) is slice else (...,)
+    return all(part is None or type(part) is int for part in parts)
 
 
 def why_no_table(array: npt.NDArray[Any], was_read: bool) -> str | None:

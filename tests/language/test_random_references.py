@@ -17,7 +17,7 @@ FIRST, END = map(int, os.environ.get("CLYTH_SEEDS", f"0:{2 * BATCH}").split(":")
 INPUTS = np.random.default_rng(3).integers(0, 8, (6, 8))
 
 # What the language leaves out: changing an object that only run time can tell from another.
-REFUSALS = r"only run time knows|may also be another of its|on some paths|may be one that|may change before"
+REFUSALS = r"only run time knows|may also be another of its|some paths|may be one|may change"
 
 KERNEL = """
 

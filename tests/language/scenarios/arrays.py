@@ -64,6 +64,17 @@ def check_reductions(a, m):
     )
 
 
+def check_named_expressions(a, m):
+    pull = np.zeros(5)
+    for other in m[1:]:
+        d = other - m[0]
+        pull += d / (np.sum(d * d) + 0.1)
+    shifted = m[3] - m[3].max()
+    weights = 1 / (1 - shifted)
+    m[3] = weights / weights.sum()
+    return (*pull,)
+
+
 def check_axes(a, m):
     a[:4] = m.argmax(axis=1)
     kept = np.zeros((2, 5))

@@ -250,6 +250,17 @@ class Cell(ctypes.Structure):
         self.heat += amount
 
 
+class Pipe(ctypes.Structure):
+    _fields_ = (("inlet", Cell), ("outlet", Cell))
+
+
+def check_nested_structures(a, m):
+    pipe = Pipe(Cell(1), Cell(2, m[0, 0]))
+    inlet = pipe.inlet
+    pipe.inlet, pipe.outlet = pipe.outlet, pipe.inlet
+    return inlet.level, inlet.heat, pipe.outlet.level
+
+
 def check_structures(a, m):
     cell = Cell(int(a[1]), at=(4, int(a[2])))
     cell.warm(m[0, 0])
@@ -305,6 +316,7 @@ def check_enums(a, m):
         step.code,
         a[level] + level * 2,
         level > 2,
+        np.uint8(255) + level,
         Access.RUN in access,
         (~access).value,
         bool(access & Access.WRITE),

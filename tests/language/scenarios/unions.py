@@ -98,6 +98,19 @@ def check_classes_that_meet(a, m):
     return total, shape == Circle(0.25), type(shape) is Square, shapes[a[2] % 3].area()
 
 
+class Ring(Circle):
+    def area(self):
+        return super().area() - 1
+
+
+class Washer(Ring):
+    pass
+
+
+def check_super_of_a_union(a, m):
+    return (Ring.area(Washer(m[0, 0]) if a[0] else Ring(2.0)),)
+
+
 def check_a_changed_union(a, m):
     shape = Circle(m[0, 0]) if a[0] else Square(m[0, 1])
     for x in a:
