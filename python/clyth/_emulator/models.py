@@ -22,7 +22,8 @@ class Call(NamedTuple):
     callee: Any
 
     def run(self, function: Any, *given: Any) -> Any:
-        return self.caller.call(self.site, function, list(given), {}, Mode(self.caller.real))
+        result = self.caller.call(self.site, function, list(given), {}, Mode(self.caller.real))
+        return outlines.unsettle(result) if outlines.is_pending(given) else result
 
     def each(self, iterable: Any, visit: Visit, most: int = 0) -> None:
         self.caller.each(self.site, iterable, visit, most)
@@ -48,7 +49,8 @@ class Call(NamedTuple):
             paths.state[key] = total
 
         self.each(iterable, visit)
-        return paths.state.pop(key)
+        # Nothing promotes the total between the steps.
+        return outlines.unsettle(paths.state.pop(key))
 
 
 def _total(call: Call, iterable: Any, start: Any = None) -> Any:

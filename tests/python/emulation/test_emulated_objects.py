@@ -190,6 +190,10 @@ def mixed(x, count):
     for _ in range(count):
         yield x
 
+def ending_in_one(x, count):
+    yield from (x for _ in range(count))
+    yield 1
+
 def last_of(items):
     for last in items:
         pass
@@ -227,6 +231,7 @@ def test_paths_meet_in_the_promoted_type(tmp_path, options):
     expressions += ["sum(x for _ in range(b % 3))", "max((x for _ in range(b % 3)), default=0)"]
     expressions += ["dataclasses.replace(Data(x) if b else Data(), items=0).value"]
     expressions += ["(Pair(1)._replace(second=x) if b else Pair(1)).second"]
+    expressions += ["sum(ending_in_one(x, b % 3))", "last_of(map(abs, stored(x, b % 3)))"]
     expressions += ["first_then_rest(x)", "next((x for _ in range(b % 3)), 0)"]
     table(tmp_path, expressions, OPERANDS, helpers=JOINS, options=options)
 
