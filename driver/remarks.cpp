@@ -48,6 +48,12 @@ std::string name_of(const ir::Variable& variable) {
   std::string name = variable.role == ir::Variable::Role::Temporary ? "" : variable.name;
   for (std::size_t open = name.find('{'); open != std::string::npos; open = name.find('{'))
     name.erase(open, std::min(name.find('}', open), name.size()) - open + 1);
+  // A union's tag or alternative, and a position in a tuple, have no name in the source.
+  name.resize(std::min(name.find('#'), name.size()));
+  for (std::size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
+    const std::size_t next = dot + (name.compare(dot, 3, ".as") == 0 ? 3 : 1);
+    if (name[next] >= '0' && name[next] <= '9') name.resize(dot);
+  }
   return name;
 }
 
