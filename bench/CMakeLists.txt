@@ -14,3 +14,7 @@ add_dependencies(clyth-bench clythc)
 
 # Compares the outputs with the baseline's. No time is judged.
 add_test(NAME bench.outputs COMMAND clyth-bench --sizes tiny --repetitions 1)
+
+add_executable(clyth-launch-time launch_time.cpp)
+clyth_configure(clyth-launch-time)
+target_link_libraries(clyth-launch-time PRIVATE clyth::runtime)

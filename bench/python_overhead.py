@@ -1,5 +1,6 @@
 """What the Python package adds to starting a script and to a launch, beside NumPy and PyOpenCL."""
 
+import itertools
 import statistics
 import subprocess
 import sys
@@ -71,8 +72,10 @@ def main() -> None:
     raw = cl.Program(queue.context, SAXPY).build().saxpy
     raw.set_scalar_arg_dtypes([None, None, np.float32])
     raw_y, raw_x = y.to_pyopencl().data, x.to_pyopencl().data
+    scalars = itertools.count(2.0)
     launches: dict[str, Callable[[], object]] = {
         "a cached launch": lambda: saxpy(y, x, 2.0),
+        "with a new scalar each time": lambda: saxpy(y, x, next(scalars)),
         "the same with PyOpenCL": lambda: raw(queue, (256,), None, raw_y, raw_x, 2.0),
     }
     for name, value in microseconds_to_enqueue(launches).items():

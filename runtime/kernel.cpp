@@ -177,6 +177,29 @@ std::optional<Event> enqueue(const Kernel& kernel, runtime::Program& program, co
   return stream.launched(Handle<cl_event>::adopt(event), std::move(check));
 }
 
+/// Nothing if the driver needs a smaller work-group than the plan's.
+std::optional<Event> carry_out(const Kernel& kernel, const Plan& plan, Arguments arguments,
+                               std::span<const Event> after) {
+  const Queue& queue = kernel.queue();
+  const std::vector<Queue> others = other_queues(kernel, arguments);
+  if (!plan.variant) {
+    queue.wait_for(after);
+    return queue.marker();
+  }
+
+  // A buffer's own queue orders all its uses, so a launch from elsewhere takes a place in it.
+  runtime::WaitList waits = queue.stream().order(after);
+  for (const Queue& other : others) waits.add(other.marker());
+
+  const Handle<cl_mem> output = runtime::open_output(queue, plan);
+  runtime::Program& program = queue.stream().programs().get(plan.variant);
+  std::optional<Event> event = enqueue(kernel, program, plan, arguments, waits, output.get());
+  if (!event) return event;
+  for (const Queue& other : others) other.wait_for({&*event, 1});
+  if (output) runtime::deliver_output(queue, plan, output.get(), *event);
+  return event;
+}
+
 }  // namespace
 
 std::vector<Argument> flatten(Arguments arguments) {
@@ -219,31 +242,28 @@ Launch Kernel::launch(Arguments arguments, std::span<const Event> after) const {
   if (!is_flat(arguments)) return launch(flatten(arguments), after);
   runtime::require_unforked();
   Launch launch{.plan = plan(arguments)};
-  const std::vector<Queue> others = other_queues(*this, arguments);
-  if (!launch.plan.variant) {
-    queue_.wait_for(after);
-    launch.event = queue_.marker();
-    return launch;
-  }
-
-  // A buffer's own queue orders all its uses, so a launch from elsewhere takes a place in it.
-  runtime::WaitList waits = queue_.stream().order(after);
-  for (const Queue& other : others) waits.add(other.marker());
-
-  const Handle<cl_mem> output = runtime::open_output(queue_, launch.plan);
   while (true) {
-    runtime::Program& program = queue_.stream().programs().get(launch.plan.variant);
-    if (auto event = enqueue(*this, program, launch.plan, arguments, waits, output.get())) {
+    if (std::optional<Event> event = carry_out(*this, launch.plan, arguments, after)) {
       launch.event = std::move(*event);
-      break;
+      return launch;
     }
+    const runtime::Program& program = queue_.stream().programs().get(launch.plan.variant);
     Target smaller = queue_.device().info().target;
     smaller.max_group_size = static_cast<std::int64_t>(program.group_limit.load());
     launch.plan = make_plan(*this, arguments, geometry_, smaller);
   }
-  for (const Queue& other : others) other.wait_for({&launch.event, 1});
-  if (output) runtime::deliver_output(queue_, launch.plan, output.get(), launch.event);
-  return launch;
+}
+
+Event Kernel::start(Arguments arguments, std::span<const Event> after) const {
+  runtime::require_unforked();
+  const runtime::Repeat repeat(definition_, queue_.device(), arguments, geometry_);
+  if (repeat.plan() != nullptr) {
+    if (std::optional<Event> event = carry_out(*this, *repeat.plan(), arguments, after))
+      return std::move(*event);
+  }
+  Launch made = launch(arguments, after);
+  repeat.keep(std::move(made.plan));
+  return std::move(made.event);
 }
 
 }  // namespace clyth

@@ -220,6 +220,10 @@ nb::object Launcher::launch(const nb::tuple& args, const nb::dict& kwargs) {
   const Kernel kernel = Kernel(queue, definition).with(call.geometry);
 
   const bool waits = !call.host.empty();
+  if (!waits && call.foreign.empty()) {
+    return nb::cast(noting_arguments(definition, call,
+                                     [&] { return kernel.start(call.arguments, call.after); }));
+  }
   const auto loan = lend_host_arrays(call, queue);
   if (call.host.any_unaddressable()) {
     call.check_overlap(

@@ -60,6 +60,8 @@ def test_listed_work_groups(capsys):
         out[clrt.get_global_id(0)] = clrt.get_local_size(0)
 
     out = clyth.to_device(np.zeros(64, np.int32))
+    sizes(out)  # a plan that the search outdates
+    out.fill(0)
     best = sizes.tune(out, local_work_size=[1 << 30, (4,)], progress=False)
     assert best.values == {"local_work_size": (4,)}
     assert not out.get().any()

@@ -34,5 +34,24 @@ def bump(a, same, n):
   EXPECT_TRUE(has(thrown<ArgumentError>([&] { return bump.tune(a); }).what(), "missing"));
 }
 
+TEST(Repeat, ACallThatDiffersInAnythingGetsItsOwnPlan) {
+  const Kernel add = kernel(kAdd);
+  const Array a = zeros({4});
+  const Array two = a.slice({.stop = 2});
+  for (int round = 0; round < 2; ++round) {
+    add(two, 1);
+    add(two, 1);
+    add(two, 10);
+    add(a.slice({.start = 2}), 10);
+    add.with({.global = {1}})(two, 10);
+    add(a.slice({.stop = 3}), 10);
+    add(a.slice({.step = 2}), 10);
+    add(two, 10);
+    EXPECT_THROW(add(two.read_only(), 10), ArgumentError);
+    EXPECT_THROW(add(two, keyword("a", 10)), ArgumentError);
+  }
+  EXPECT_EQ(a.get<std::int32_t>(), (Ints{104, 64, 60, 20}));
+}
+
 }  // namespace
 }  // namespace clyth::test

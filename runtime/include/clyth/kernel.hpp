@@ -36,7 +36,7 @@ class Kernel {
 
   template <std::convertible_to<Argument>... Args>
   Event operator()(Args&&... arguments) const {
-    return launch(pack(std::forward<Args>(arguments)...)).event;
+    return start(pack(std::forward<Args>(arguments)...));
   }
 
   /// This kernel with sizes for its calls: `kernel.with({.global = {n}, .local = {256}})(a, b)`.
@@ -75,6 +75,8 @@ class Kernel {
 
   /// A call whose arguments are known only at run time. It starts after the events in `after`.
   Launch launch(std::span<const Argument> arguments, std::span<const Event> after = {}) const;
+  /// The same without the plan, which is quicker for a call that repeats a recent one.
+  Event start(std::span<const Argument> arguments, std::span<const Event> after = {}) const;
   /// What `launch` would do. The driver builds and runs nothing.
   [[nodiscard]] Plan plan(std::span<const Argument> arguments) const;
 
