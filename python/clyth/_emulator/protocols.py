@@ -284,7 +284,7 @@ class Protocols(abc.ABC):
             return
         stream = self.stream(site, iterable)
         count = stream.unrolled
-        if stream.length is not None and (count is not None or stream.length <= most):
+        if stream.length is not None and (count is not None or (most and stream.length <= most)):
             count = stream.length if count is None else min(count, stream.length)
         if count is None:
 

@@ -232,6 +232,7 @@ def test_paths_meet_in_the_promoted_type(tmp_path, options):
     expressions += ["dataclasses.replace(Data(x) if b else Data(), items=0).value"]
     expressions += ["(Pair(1)._replace(second=x) if b else Pair(1)).second"]
     expressions += ["sum(ending_in_one(x, b % 3))", "last_of(map(abs, stored(x, b % 3)))"]
+    expressions += ["through_an_alias(x, 0)", "sum(mixed(x, 0))", "sum(x for _ in range(0))"]
     expressions += ["first_then_rest(x)", "next((x for _ in range(b % 3)), 0)"]
     table(tmp_path, expressions, OPERANDS, helpers=JOINS, options=options)
 
