@@ -347,7 +347,7 @@ bool is_live(const Context& ctx, int slot, const ast::LocalSet* live) {
 std::pair<Value, Value> first_difference(const Value& a, const Value& b) {
   if (a.is(Kind::Array) || !same_head(a, b)) return {a, b};
   for (std::size_t i = 0; i < a.items().size(); ++i) {
-    const auto inner = first_difference(a.items()[i], b.items()[i]);
+    auto inner = first_difference(a.items()[i], b.items()[i]);
     if (!are_alike(inner.first, inner.second) && !can_unite(inner.first, inner.second))
       return inner;
   }

@@ -17,6 +17,10 @@ constexpr std::string_view kArrays =
 #include "written/arrays.inc"
     ;
 
+constexpr std::string_view kLinalg =
+#include "written/linalg.inc"
+    ;
+
 /// It is never destroyed, as values in other static objects may refer to it.
 FileModule& load(std::string_view name, std::string_view text) {
   return (new Project)
@@ -32,7 +36,11 @@ Value written_function(std::string_view dotted_name) {
   std::string module(dotted_name.substr(0, dot));
   std::ranges::replace(module, '.', '_');
   const std::string name = fmt::format("{}__{}", module, dotted_name.substr(dot + 1));
-  if (has_word("numpy numpy_linalg ndarray", module)) {
+  if (module == "numpy_linalg") {
+    static FileModule& linalg = load("linalg.py", kLinalg);
+    return linalg.find(name).value_or(Value());
+  }
+  if (has_word("numpy ndarray", module)) {
     static FileModule& arrays = load("arrays.py", kArrays);
     return arrays.find(name).value_or(Value());
   }

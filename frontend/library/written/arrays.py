@@ -292,20 +292,6 @@ def numpy__trace(a: Array) -> Any:
     return numpy__sum(_clyth.tabulate((min(a.shape),), _diagonal, _clyth.as_array(a)))
 
 
-def numpy_linalg__norm(x: Array, ord: Any = None, axis: Any = None) -> Any:
-    x = _clyth.as_array(x)
-    x = x.astype(_mean_type(x, None))
-    if ord is not None and x.ndim > 1 and axis is None:
-        _clyth.refuse("a kernel has only the Frobenius norm of a matrix", "leave 'ord' out")
-    if ord is None or ord == 2:
-        return np.sqrt(numpy__sum(_clyth.map(_squared, x), axis))
-    if ord == math.inf:
-        return numpy__max(abs(x), axis)
-    if ord != 1:
-        _clyth.refuse("a kernel has only the norms of order 1, 2 and inf", "use np.sum")
-    return numpy__sum(abs(x), axis)
-
-
 def _same(_: Any, value: Any) -> Any:
     return value
 
@@ -593,53 +579,3 @@ def numpy__interp(x: Any, xp: Array, fp: Array) -> Any:
     if k < 0 or k == len(xp) - 1 or xp[k] == x:
         return fp[max(k, 0)]
     return (fp[k + 1] - fp[k]) / (xp[k + 1] - xp[k]) * (xp.dtype.type(x) - xp[k]) + fp[k]
-
-
-def _eliminate(a: Array, b: Array) -> int:
-    """Makes `a` upper triangular, with partial pivoting, and does the same to the rows of `b`.
-
-    Gives the sign of the permutation, or 0 if `a` is singular.
-    """
-    if a.ndim != 2:
-        _clyth.refuse("a kernel takes one matrix at a time", "loop over the other axes")
-    if not len(a) == len(b) == a.shape[1]:
-        raise ValueError("the matrix must be square, with a row for each of the right side's")
-    sign = 1
-    for k in range(len(a)):
-        pivot = k + numpy__argmax(abs(a[k:, k]))
-        if a[pivot, k] == 0:
-            return 0
-        if pivot != k:
-            sign = -sign
-            a[[k, pivot]] = a[[pivot, k]]
-            b[[k, pivot]] = b[[pivot, k]]
-        for row in range(k + 1, len(a)):
-            factor = a[row, k] / a[k, k]
-            a[row] -= factor * a[k]
-            b[row] -= factor * b[k]
-    return sign
-
-
-def numpy_linalg__det(a: Array) -> Any:
-    a = _clyth.as_array(a)
-    a = _clyth.kept(a.astype(_mean_type(a, None)))
-    sign = _eliminate(a, _clyth.kept(numpy__zeros_like(a[0])))
-    return sign * numpy__prod(numpy__diag(a))
-
-
-def numpy_linalg__solve(a: Array, b: Array) -> Array:
-    a, b = _clyth.as_array(a), _clyth.as_array(b)
-    dtype = np.add(_mean_type(a, None).type(0), _mean_type(b, None).type(0)).dtype
-    a, b = _clyth.kept(a.astype(dtype)), _clyth.kept(b.astype(dtype))
-    if _eliminate(a, b) == 0:
-        raise ValueError("Singular matrix")
-    for k in reversed(range(len(a))):
-        for later in range(k + 1, len(a)):
-            b[k] -= a[k, later] * b[later]
-        b[k] /= a[k, k]
-    return b
-
-
-def numpy_linalg__inv(a: Array) -> Array:
-    a = _clyth.kept(_clyth.as_array(a))
-    return numpy_linalg__solve(a, numpy__eye(len(a), dtype=_mean_type(a, None)))
