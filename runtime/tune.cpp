@@ -117,7 +117,9 @@ class Search {
     Shape shared;
     for (const Plan::Parameter& value : plan.values)
       shared.push_back(value.shared_size.value_or(0));
-    return seen_.emplace(plan.variant->source, plan.global, plan.local, std::move(shared)).second;
+    return seen_
+        .emplace(plan.variant->source, plan.global, plan.local, plan.bytes, std::move(shared))
+        .second;
   }
 
   void attempt(const Choices& choices) {
@@ -197,7 +199,9 @@ class Search {
   const Geometry& geometry_;
   const TuneOptions& options_;
   runtime::Rehearsal rehearsal_;
-  std::set<std::tuple<std::string, decltype(Plan::global), decltype(Plan::local), Shape>> seen_;
+  std::set<std::tuple<std::string, decltype(Plan::global), decltype(Plan::local),
+                      decltype(Plan::bytes), Shape>>
+      seen_;
   std::optional<Candidate> baseline_;
   std::optional<Candidate> best_;
   std::exception_ptr first_error_;

@@ -70,6 +70,19 @@ def test_listed_work_groups(capsys):
     assert (out.get() == 4).all()
 
 
+def test_every_listed_work_group_is_tried_and_images_are_copied(capsys):
+    @clyth.kernel
+    def paint(image):
+        image[clrt.get_global_id(0), clrt.get_local_id(1)] = clyth.float4(1.0)
+
+    image = clyth.to_image(np.zeros((512, 512, 4), np.float32))
+    paint.tune(image, global_work_size=(512, 512), local_work_size=[(8, 8), (16, 16)])
+    assert not image.get().any()
+    progress = capsys.readouterr().err
+    assert "ms  local_work_size=(8, 8)\n" in progress
+    assert "ms  local_work_size=(16, 16)\n" in progress
+
+
 def test_what_cannot_be_searched():
     @clyth.kernel
     @clyth.const("n")
