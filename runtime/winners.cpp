@@ -164,6 +164,7 @@ void Repeat::keep(Plan plan) const {
     known.recent.insert(known.recent.begin(),
                         std::make_shared<const driver::PlannedCall>(
                             driver::PlannedCall{describe(arguments_), geometry_, std::move(plan)}));
+    return;
   }
 }
 
