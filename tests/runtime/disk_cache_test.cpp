@@ -33,8 +33,7 @@ class Disk : public testing::Test {
 };
 
 TEST(Sha256, GivesHashlibsDigests) {
-  EXPECT_EQ(sha256(std::string(0, '\xe9')),
-            "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
+  EXPECT_EQ(sha256(""), "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
   EXPECT_EQ(sha256(std::string(55, '\xe9')),
             "4360c08f65b8587805be341bb5578175f084778be8516ca7d454bb777c392817");
   EXPECT_EQ(sha256(std::string(56, '\xe9')),

@@ -6,7 +6,7 @@
 namespace clyth::tools {
 
 int translate_command(const Request& request);
-int run_command(const Request& request);
+int run_command(Request request);
 int check_command(const Request& request);
 int devices_command();
 

@@ -161,8 +161,7 @@ TuneOptions take_search(const Module& module, const KernelDefinition& kernel, Re
 
 }  // namespace
 
-int run_command(const Request& given) {
-  Request request = given;
+int run_command(Request request) {
   const Module module = Module::from_file(request.file);
   if (const auto names = module.kernel_names(); request.kernels.empty() && names.size() > 1) {
     throw UsageError(fmt::format("{} has {} kernels", request.file, names.size()),
