@@ -163,7 +163,7 @@ std::string Number::str() const {
   if (is_integer(scalar)) return std::to_string(integer);
   std::string text = digits_of(part_of(scalar), real);
   if (is_complex(scalar)) {
-    const std::string second = digits_of(part_of(scalar), imag) + 'j';
+    std::string second = digits_of(part_of(scalar), imag) + 'j';
     if (text == "0") return second;
     return fmt::format("({}{}{})", text, second[0] == '-' ? "" : "+", second);
   }

@@ -24,7 +24,7 @@ bool is_running(const Context& ctx, int serial) {
 
 Value close_functions(Context& ctx, const Value& value, Closing& closing) {
   if (!value.has(Kind::Function)) return value;
-  const Value inner =
+  Value inner =
       map_items(value, [&](const Value& item) { return close_functions(ctx, item, closing); });
   if (!value.is(Kind::Function) || !value.closure().open) return inner;
 

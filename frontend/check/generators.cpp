@@ -121,7 +121,7 @@ Value run_to_yield(Context& ctx, const Operand& state) {
   refuse_recursion(ctx, function.closure(), state.span);
   Frame frame;
   find_pauses(*function.closure().node, frame.pauses);
-  const Value result =
+  Value result =
       run_in_place(ctx, frame, function,
                    resumes ? std::span<const Value>() : kept.items().subspan(1), state.span, [&] {
                      SlotScope iterators(ctx);

@@ -190,7 +190,7 @@ Value settle(Context& ctx, const Value& value, Span span) {
 void spend(Context& ctx, const Operand& iterator) {
   const Value& value = iterator.value;
   if ((!value.is(Kind::Iterator) && !value.is(Kind::Generator)) || is_run_time_slice(value)) return;
-  const Value spent =
+  Value spent =
       lost(value.id, fmt::format("this {} has been used at line {}, and a kernel can go through "
                                  "one only once\nmake a new one for each use, or a tuple of it",
                                  describe(value), ctx.locate(iterator.span).location().line));

@@ -332,9 +332,10 @@ std::string import_hint(std::string_view name) {
 
 bool is_star_export(std::string_view module, std::string_view name) {
   const std::string own = canonical(module);
+  const std::string dotted = fmt::format("{}.{}", own, name);
   return find_type(own, name) || find_constant(own, name) || find_handler(own, name) != nullptr ||
-         find_refusal(own, name) != nullptr ||
-         has_word(kOtherNames, fmt::format("{}.{}", own, name));
+         find_refusal(own, name) != nullptr || has_word(kOtherNames, dotted) ||
+         written_function(dotted).is(Kind::Function);
 }
 
 std::string_view exception_name(const Value& value) {

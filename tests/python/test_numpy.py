@@ -176,19 +176,20 @@ def test_host_and_device_arrays_together():
 def test_a_device_that_shares_memory_gets_no_copy(python, transfer):
     # Pages that nothing touches are never made resident, and a copy would touch them all.
     grown = python(f"""
-        import resource
         import numpy as np, clyth
+        def peak():  # getrusage's peak starts from the parent's
+            return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
         clyth.current_queue()
         clyth._native.always_copy({transfer == "copied"})
         @clyth.task
         def last(a):
             a[-1] = 1
         last(np.zeros(2, np.uint8))
-        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        before = peak()
         a = np.zeros(1 << 28, np.uint8)
         last(a)
         assert a[-1] == 1
-        print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) >> 10)
+        print((peak() - before) >> 10)
     """).stdout
     in_place = transfer == "in place" and clyth.current_queue()._is_cpu
     assert (int(grown) < 64) == in_place
