@@ -219,7 +219,7 @@ Value algorithm_of_two_floats(const NativeCall& call) {
 }
 
 Value whole_part(const NativeCall& call) {
-  const Value x = make_sized(call.ctx, reals(call, 1)[0]);
+  Value x = make_sized(call.ctx, reals(call, 1)[0]);
   if (!is_float(x.expr->type->scalar())) return x;
   return sized(ir::intrinsic(call.name == "fix" ? "trunc" : call.name, {x.expr}));
 }

@@ -102,7 +102,7 @@ def test_changes_to_another_module_are_refused(device, tmp_path, change):
     [
         ("PAIRS = zip((1, 2), (3, 4))  # here", "len(tuple(PAIRS))", "iterator"),
         ("from elsewhere import OPTION", "OPTION is None  # here", "'elsewhere'"),
-        ("from numpy import *", "max(1, 2)  # here", "whole arrays"),
+        ("from numpy import *", "max(1, 2)  # here", "expected an array"),
     ],
 )
 def test_what_only_running_could_tell_is_refused(device, definition, use, message):
