@@ -104,7 +104,7 @@ ExprPtr round_as_numpy(const NativeCall& call, const ExprPtr& x, const Value& de
   const ir::Type* type = is_real ? x->type : ir::number_type(call.ctx.real(), x->type->lanes());
   const Value one = sized(ir::constant(float_type(call, {&decimals, 1}), 1));
   const ExprPtr scale = ir::convert(run(call, "power_of_ten", {one, decimals}).expr, type);
-  const ExprPtr rounded =
+  ExprPtr rounded =
       run(call, "np_round", {sized(ir::convert(x, type)), decimals, sized(scale)}).expr;
   if (is_real) return rounded;
   return ir::select(ir::binary(Op::Less, decimals.expr, ir::index_constant(0)),

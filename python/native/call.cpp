@@ -73,6 +73,7 @@ Call::Call(const Signature& signature, const nb::tuple& args, const nb::dict& kw
 
 void Call::add_items() {
   own_ = arguments.size();
+  // NOLINTNEXTLINE(modernize-loop-convert): add() appends to groups_
   for (std::size_t next = 0; next < groups_.size(); ++next) {
     const Pending group = groups_[next];
     const bool has_keywords = PyList_CheckExact(group.items.ptr());
