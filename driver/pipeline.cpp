@@ -87,6 +87,7 @@ ir::Program optimize(const Checked& checked, Recipe& recipe, ir::LaunchCondition
     after("batch_loads", program);
   }
   ir::simplify(program, recipe.ahead_of_time);
+  if (recipe.ranges.launch != nullptr && recipe.for_gpu) ir::thread_returns(program);
   ir::merge_functions(program);
   if (recipe.for_gpu) ir::unroll_loading_loops(program, recipe.tuning.unroll);
   after("simplify", program);

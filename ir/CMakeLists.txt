@@ -19,12 +19,14 @@ clyth_add_layer(
   passes/functions.cpp
   passes/hoist_to_host.cpp
   passes/id_guards.cpp
+  passes/inline.cpp
   passes/inline_barriers.cpp
   passes/map_work_items.cpp
   passes/narrow_integers.cpp
   passes/serialize_groups.cpp
   passes/simplify_control.cpp
   passes/split_variables.cpp
+  passes/thread_returns.cpp
   passes/unroll.cpp
   program.cpp
   promotion.cpp

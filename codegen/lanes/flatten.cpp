@@ -6,6 +6,7 @@
 #include "codegen/legalize.hpp"
 #include "codegen/names.hpp"
 #include "ir/analysis/effects.hpp"
+#include "ir/passes/inline.hpp"
 #include "ir/walk.hpp"
 
 namespace clyth::codegen::lanes {
@@ -55,44 +56,6 @@ void merge_tests(If& outer) {
     return;
   }
   outer = If{binary(Op::And, outer.condition, inner->condition), inner->then};
-}
-
-/// As in `hit = f(); if hit is not None: ...`: only `next` reads the call's results, and it does
-/// nothing after any of the callee's early returns. Those can then jump past it, so that lanes do
-/// not test again what the callee has just found.
-bool early_returns_skip(const Program& program, const Function& caller, const Stmt& stmt,
-                        const Stmt& next) {
-  const auto* invoke = stmt.as<Invoke>();
-  const auto* test = next.as<If>();
-  if (invoke == nullptr || invoke->call->op != Op::Call || test == nullptr || !test->orelse.empty())
-    return false;
-  const Function& callee = program.functions[invoke->call->index];
-  if (callee.results.empty() || only_return(callee) != nullptr ||
-      callee.body.back().as<Return>() == nullptr) {
-    return false;
-  }
-  const std::vector<VarId>& targets = invoke->targets;
-  const auto may_pass = [&](const Stmt& inner) {
-    const auto* early = inner.as<Return>();
-    if (early == nullptr || &inner == &callee.body.back()) return false;
-    const ExprPtr outcome = rewrite(test->condition, [&](const ExprPtr& e) {
-      const auto i = std::ranges::find(targets, e->index) - targets.begin();
-      const bool is_known =
-          e->op == Op::Read && i < std::ssize(targets) && early->values[i]->is_constant();
-      return is_known ? early->values[i] : e;
-    });
-    return !is_constant(*outcome, 0);
-  };
-  const auto count_reads = [&](const auto& code) {
-    int count = 0;
-    walk(code, [&](const Stmt& inner) {
-      for_each_expr(inner, [&](const ExprPtr& root) {
-        for (const VarId id : targets) count += reads(*root, id) ? 1 : 0;
-      });
-    });
-    return count;
-  };
-  return !any_stmt(callee.body, may_pass) && count_reads(next) == count_reads(caller.body);
 }
 
 class Flattener {

@@ -70,6 +70,9 @@ void lower_local_atomics(Program& program);
 /// Puts the functions that reach a barrier into their callers.
 void inline_barriers(Program& program);
 
+/// For GPUs: in a loop, has a callee's early returns jump past a branch that keeps its results.
+void thread_returns(Program& program);
+
 struct Batching {
   int copies = 0;          ///< Zero to choose.
   bool unaliased = false;  ///< No array that is written overlaps another.

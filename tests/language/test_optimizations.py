@@ -1,4 +1,4 @@
-"""Division by multiplying, batches of loads, and work-groups that run as one work-item."""
+"""Division by multiplying, batches of loads, early returns, and work-groups that run as one work-item."""
 
 import numpy as np
 import pytest
@@ -71,6 +71,43 @@ def test_batches_of_loads(device):
     device.agree(text, *arguments, flags=GPU)
     columns[60] = 20
     assert "index 20 " in device.agree(text, *arguments, raises=IndexError, flags=GPU).stderr
+
+
+def test_a_search_whose_test_returns_early(device):
+    text = """
+    def score(a, b, query):
+        if a < 0:
+            return None
+        for k in range(2):
+            if b == query + k:
+                return None
+        return a * query if a != 3 else None
+
+    def fields(row, shift):
+        return row[0], row[1], row[2] + shift, row[3]
+
+    @clyth.kernel
+    def program(out, rows):
+        i = clrt.get_global_id(0)
+        best, top, shift = (0, 0, 0, 0), -1, 0
+        for row in rows:
+            item = fields(row, shift)
+            last, moved = row[3], row[shift % 4]
+            shift += 1
+            found = score(item[0], item[1], i)
+            if found is not None and found > top:
+                best, top = item, found + last * 3 + moved
+        out[i] = *best, top
+
+        for row in rows:
+            item = fields(row, 0)
+            found = score(item[0], item[1], i)
+            if found is not None and found < top:
+                best, top = item, found
+        out[i, 0] += sum(best) + top
+    """
+    rows = rng.integers(-3, 12, (40, 4))
+    device.agree(text, np.zeros((9, 5), np.int64), rows, flags=GPU)
 
 
 GROUPS = """

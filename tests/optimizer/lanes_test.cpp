@@ -43,6 +43,22 @@ TEST(Lanes, ACpuGetsVectorsWhereItsDriverMakesNone) {
   }
 }
 
+TEST(Lanes, AGpuSkipsTheCopyAfterAnEarlyReturn) {
+  const std::string search = R"(
+    def score(v):
+        if v < 0:
+            return None
+        return math.sqrt(v)
+    a = b = c = top = 0.0
+    for j in range(2, len(x)):
+        s = score(x[j] - i)
+        if s is not None and s > top:
+            a, b, c, top = b, x[j - 1], x[j - 2], s
+    y[i] = a + c)";
+  EXPECT_THAT(source(search + "\n"), Not(HasSubstr("score")));
+  EXPECT_THAT(source(search + "\n    y[i] += score(a) or 0\n"), HasSubstr("score"));
+}
+
 TEST(Lanes, AGpuGetsVectorsWhereTheyAreAligned) {
   const KernelDefinition copy = with_body("    y[i] = x[i]\n");
   const Plan aligned = launch(copy);
