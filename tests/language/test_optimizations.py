@@ -1,4 +1,4 @@
-"""Division by multiplying, batches of loads, early returns, and work-groups that run as one work-item."""
+"""Division by multiplying, batches of loads, early returns, and groups run as one work-item."""
 
 import numpy as np
 import pytest

@@ -55,8 +55,9 @@ TEST(Lanes, AGpuSkipsTheCopyAfterAnEarlyReturn) {
         if s is not None and s > top:
             a, b, c, top = b, x[j - 1], x[j - 2], s
     y[i] = a + c)";
-  EXPECT_THAT(source(search + "\n"), Not(HasSubstr("score")));
-  EXPECT_THAT(source(search + "\n    y[i] += score(a) or 0\n"), HasSubstr("score"));
+  const std::string code = launch(with_body(search + "\n", "unroll=1")).variant->source;
+  EXPECT_THAT(code, Not(HasSubstr("score")));
+  EXPECT_THAT(code, HasSubstr("sqrt"));
 }
 
 TEST(Lanes, AGpuGetsVectorsWhereTheyAreAligned) {
