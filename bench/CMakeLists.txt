@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
 
 add_executable(clyth-bench
   device_time.cpp
@@ -7,7 +8,7 @@ add_executable(clyth-bench
   translation_time.cpp
   workloads.cpp)
 clyth_configure(clyth-bench)
-target_link_libraries(clyth-bench PRIVATE clyth::runtime CLI11::CLI11)
+target_link_libraries(clyth-bench PRIVATE clyth::runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(clyth-bench PRIVATE
   BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}" CLYTHC="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/clythc")
 add_dependencies(clyth-bench clythc)

@@ -4,13 +4,16 @@
 
 #include <cmath>
 #include <cstdio>
+#include <fstream>
 #include <functional>
+#include <nlohmann/json.hpp>
 
 #include "timing.hpp"
 
 namespace clyth::bench {
 namespace {
 
+using Json = nlohmann::ordered_json;
 using Runner = std::function<Event()>;
 
 struct Result {
@@ -101,14 +104,24 @@ Sizes sizes_for(const Device& device, const Settings& settings) {
   return settings.sizes.value_or(device.info().kind == DeviceKind::Gpu ? Sizes::Gpu : Sizes::Cpu);
 }
 
+void write_json(const Device& device, const Settings& settings, const Json& workloads) {
+  const Json figures{{"device", device.name()},
+                     {"gpu", device.info().kind == DeviceKind::Gpu},
+                     {"repetitions", settings.repetitions},
+                     {"workloads", workloads}};
+  std::ofstream file(settings.json);
+  file << figures.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  if (!file.flush()) throw Error("cannot write " + settings.json);
+}
+
 class Race {
  public:
   Race(const Queue& queue, const Settings& settings, Sizes sizes)
       : settings_(settings),
         sizes_(sizes),
-        harness_(queue),
-        baseline_(queue, read_file(BENCH_FOLDER "/baseline.cl")),
-        source_(read_file(BENCH_FOLDER "/kernels.py")) {}
+        harness_(queue, settings.folder),
+        baseline_(queue, read_file(settings.folder + "/baseline.cl")),
+        source_(read_file(settings.folder + "/kernels.py")) {}
 
   /// One result for each tuning.
   std::vector<Result> run(const Workload& workload) {
@@ -185,8 +198,9 @@ struct Side {
 
 Side prepare(const std::string& file, const Workload& workload, const Problem& problem,
              const Harness& harness, const Settings& settings, const Tuning& tuning) {
-  const Kernel kernel = load_kernel(harness.queue(), read_file(BENCH_FOLDER "/abstraction/" + file),
-                                    file, workload, settings, tuning);
+  const Kernel kernel =
+      load_kernel(harness.queue(), read_file(settings.folder + "/abstraction/" + file), file,
+                  workload, settings, tuning);
   const Array output = harness.copy(problem.output);
   const std::vector<Argument> arguments = with_output(output, problem.inputs);
   const Plan plan = kernel.plan(arguments);
@@ -200,7 +214,7 @@ Side prepare(const std::string& file, const Workload& workload, const Problem& p
 bool report_abstraction(std::span<const Workload> chosen, const Settings& settings) {
   const Device device = choose_device(settings.device);
   const Sizes sizes = sizes_for(device, settings);
-  Harness harness(Queue(device, {.profiling = true}));
+  Harness harness(Queue(device, {.profiling = true}), settings.folder);
   std::FILE* out = table_stream(settings);
   constexpr std::string_view kRow = "{:<14}{:>10}{:>13}{:>8}{:>13}{:>8}{:>7}{}\n";
   fmt::print(out, "\nClasses and generators against flattening by hand, on {}\n", device.name());
@@ -249,11 +263,15 @@ bool report_device_time(std::span<const Workload> chosen, const Settings& settin
 
   double log_sum = 0;
   bool passed = true;
+  Json figures = Json::object();
   for (const Workload& workload : chosen) {
     std::fflush(out);
+    Json& figure = figures[workload.name];
+    figure = {{"n", workload.size(sizes)}, {"ms", Json::object()}};
     try {
       const std::vector<Result> results = race.run(workload);
       log_sum += std::log(results[0].baseline_ms / results[0].clyth_ms);
+      figure["ms"] = {{"OpenCL", results[0].baseline_ms}, {"clyth", results[0].clyth_ms}};
       for (std::size_t i = 0; i < results.size(); ++i) {
         const Result& result = results[i];
         const std::string tuning = settings.tunings[i].str();
@@ -275,6 +293,7 @@ bool report_device_time(std::span<const Workload> chosen, const Settings& settin
     fmt::print(out, "{:<63}{:>7.2f}\n", "geometric mean of baseline time / clyth time",
                std::exp(log_sum / static_cast<double>(chosen.size())));
   }
+  if (!settings.json.empty()) write_json(device, settings, figures);
   return passed;
 }
 

@@ -10,6 +10,7 @@
 namespace clyth::bench {
 
 struct Settings {
+  std::string folder = BENCH_FOLDER;  ///< Of kernels.py, baseline.cl and the like.
   std::string device;
   std::optional<Sizes> sizes;  ///< The default goes by the kind of device.
   int repetitions = 21;
@@ -21,6 +22,8 @@ struct Settings {
   std::string replacement;
   Shape replacement_global;
   Shape replacement_local;
+  /// A file for the times of `report_device_time`, with the first tuning.
+  std::string json;
 };
 
 /// Prints the table. False if a workload failed or gave the wrong output.

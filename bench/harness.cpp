@@ -104,8 +104,8 @@ Event PlainProgram::enqueue(cl_kernel kernel, std::size_t dimensions, const std:
   return Event::wrap(Handle<cl_event>::adopt(event).get());
 }
 
-Harness::Harness(const Queue& queue)
-    : queue_(queue), program_(queue, read_file(BENCH_FOLDER "/harness.cl")) {}
+Harness::Harness(const Queue& queue, const std::string& folder)
+    : queue_(queue), program_(queue, read_file(folder + "/harness.cl")) {}
 
 Array Harness::floats(const Shape& shape, float low, float high) {
   Array array = Array::empty(queue_, dtype_of<float>, shape);

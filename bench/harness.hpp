@@ -44,7 +44,8 @@ struct Tolerance {
 
 class Harness {
  public:
-  explicit Harness(const Queue& queue);
+  /// `folder` holds harness.cl.
+  Harness(const Queue& queue, const std::string& folder);
 
   [[nodiscard]] const Queue& queue() const { return queue_; }
   /// Uniform in [low, high). The data are the same in every run.

@@ -31,6 +31,9 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(1, 10000));
   app.add_option("--only", only, "Print just one of the tables")
       ->check(CLI::IsMember({"device", "translation", "abstraction"}));
+  app.add_option("--json", settings.json, "Also write the device's times to this file");
+  app.add_option("--folder", settings.folder, "The bench folder, if it has moved since the build")
+      ->check(CLI::ExistingDirectory);
   app.add_flag("--unchecked", settings.unchecked, "Compile with checked=False");
   app.add_option("-t,--tuning", tunings,
                  "As lanes=4,group=64x4, or 'default'. Repeat it to compare several")
@@ -52,6 +55,13 @@ int run(int argc, char** argv) {
     }
     if (!settings.replacement.empty() && std::ranges::count(pairs(), names[0], &Workload::name) > 0)
       throw CLI::ValidationError("--replace", "name a workload of kernels.py");
+    const bool times_device =
+        (only.empty() || only == "device") &&
+        (names.empty() || std::ranges::any_of(workloads(), [&](const Workload& workload) {
+           return std::ranges::count(names, workload.name) > 0;
+         }));
+    if (!settings.json.empty() && !times_device)
+      throw CLI::ValidationError("--json", "it holds the device's table, which is left out");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
@@ -72,7 +82,7 @@ int run(int argc, char** argv) {
   };
   if (!shows_code) {
     report("translation", workloads(), [](std::span<const Workload> chosen, const Settings& with) {
-      return report_translation_time(chosen, with.repetitions);
+      return report_translation_time(chosen, with.folder, with.repetitions);
     });
   }
   report("device", workloads(), report_device_time);

@@ -14,8 +14,6 @@
 namespace clyth::bench {
 namespace {
 
-constexpr const char* kKernels = BENCH_FOLDER "/kernels.py";
-
 /// The runs of one command.
 class Process {
  public:
@@ -32,7 +30,11 @@ class Process {
     times_.push_back(wall_milliseconds([&] {
       const pid_t child = fork();
       if (child == 0) {
-        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+        // Each run would repeat the kernel's warnings. Its errors show when this process
+        // translates.
+        const int nowhere = open("/dev/null", O_WRONLY);
+        dup2(nowhere, STDOUT_FILENO);
+        dup2(nowhere, STDERR_FILENO);
         execv(words[0], words.data());
         _exit(127);
       }
@@ -61,8 +63,8 @@ std::string find_python() {
   return pclose(pipe) == 0 ? path : std::string();
 }
 
-Process clythc(const Workload& workload) {
-  std::vector<std::string> command{CLYTHC, kKernels, "-k", workload.name};
+Process clythc(const std::string& kernels, const Workload& workload) {
+  std::vector<std::string> command{CLYTHC, kernels, "-k", workload.name};
   for (const std::string& type : workload.types) command.insert(command.end(), {"-a", type});
   return Process(std::move(command));
 }
@@ -79,8 +81,10 @@ void parse_and_translate(const std::string& source, const Workload& workload) {
 
 }  // namespace
 
-bool report_translation_time(std::span<const Workload> chosen, int repetitions) {
-  const std::string source = read_file(kKernels);
+bool report_translation_time(std::span<const Workload> chosen, const std::string& folder,
+                             int repetitions) {
+  const std::string kernels = folder + "/kernels.py";
+  const std::string source = read_file(kernels);
   const std::string interpreter = find_python();
   Process python({interpreter, "-c", "pass"});
 
@@ -91,7 +95,7 @@ bool report_translation_time(std::span<const Workload> chosen, int repetitions) 
     try {
       const double inside =
           median_wall_milliseconds(repetitions, [&] { parse_and_translate(source, workload); });
-      Process process = clythc(workload);
+      Process process = clythc(kernels, workload);
       for (int i = 0; i < repetitions; ++i) {
         process.run();
         if (!interpreter.empty()) python.run();

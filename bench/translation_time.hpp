@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 
 #include "workloads.hpp"
 
@@ -9,6 +10,7 @@ namespace clyth::bench {
 
 /// Prints the table. False if a workload failed. It must run before OpenCL starts, because a
 /// child's peak memory begins at its parent's.
-bool report_translation_time(std::span<const Workload> chosen, int repetitions);
+bool report_translation_time(std::span<const Workload> chosen, const std::string& folder,
+                             int repetitions);
 
 }  // namespace clyth::bench
