@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "driver/live_namespace.hpp"
+#include "driver/ownership.hpp"
 #include "frontend/library/library.hpp"
 
 namespace clyth {
@@ -193,6 +194,13 @@ std::optional<Zeros> Constant::as_zeros() const {
 }
 
 std::string Constant::str() const { return frontend::represent(*value_); }
+
+Constant owning(const Constant& constant, std::shared_ptr<const void> owner) {
+  frontend::Value value = constant.value();
+  value.owner = std::make_shared<const std::pair<Constant, std::shared_ptr<const void>>>(
+      constant, std::move(owner));
+  return Constant(std::move(value));
+}
 
 bool Constant::operator==(const Constant& other) const {
   return value_ == other.value_ || frontend::identical(*value_, *other.value_);

@@ -20,6 +20,7 @@ if(NOT nanobind_FOUND)
 endif()
 
 nanobind_add_module(clyth_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB_DOMAIN clyth
+  native/algorithms.cpp
   native/call.cpp
   native/capture.cpp
   native/capture_objects.cpp
@@ -49,7 +50,7 @@ if(SKBUILD)
 endif()
 
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     clyth/*.py clyth/*.pyi clyth/py.typed clyth/_emulator clyther)
+     clyth/*.py clyth/*.pyi clyth/py.typed clyth/_emulator clyth/array clyther)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/clyth)
 foreach(entry IN LISTS entries)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${entry} ${CMAKE_CURRENT_BINARY_DIR}/${entry} SYMBOLIC)

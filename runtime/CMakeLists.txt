@@ -2,6 +2,7 @@ find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 
 clyth_add_layer(
+  algorithms/library.cpp
   array.cpp
   binaries.cpp
   buffer.cpp
@@ -24,3 +25,15 @@ clyth_add_layer(
   tune.cpp
   winners.cpp)
 target_link_libraries(clyth_runtime PUBLIC clyth_driver OpenCL::OpenCL PRIVATE Threads::Threads)
+
+# The algorithms' kernels become a table of string literals.
+file(GLOB kernel_files CONFIGURE_DEPENDS algorithms/kernels/*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_files})
+set(rows "")
+foreach(source IN LISTS kernel_files)
+  get_filename_component(name ${source} NAME_WE)
+  file(READ ${source} text)
+  string(APPEND rows "File{\"${name}\", R\"python(${text})python\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT algorithm_kernels.inc CONTENT "@rows@" @ONLY)
+target_include_directories(clyth_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -46,8 +46,8 @@ def __getattr__(name: str) -> object:
     value: object = None
     if name in _HOME_OF:
         value = getattr(_load(_HOME_OF[name]), name)
-    elif name == "runtime":
-        value = _load("clyth.runtime")
+    elif name in ("array", "runtime"):
+        value = _load(f"clyth.{name}")
     elif name == "__all__" or not name.startswith("_"):
         types = vars(_load("clyth._types"))["NAMES"]
         public = [name for name in (*_HOME_OF, *types) if not name.startswith("_")]
@@ -59,4 +59,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return [*sys.modules[__name__].__all__, "__version__", "runtime"]
+    return [*sys.modules[__name__].__all__, "__version__", "array", "runtime"]

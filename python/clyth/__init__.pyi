@@ -1,5 +1,6 @@
 from typing import Any
 
+from clyth import array as array
 from clyth import runtime as runtime
 from clyth._errors import CompileError as CompileError
 from clyth._errors import DeviceError as DeviceError

@@ -27,6 +27,7 @@ def adapt(value: Any, label: str, is_item: bool = False) -> tuple[Any, ...]:
 
     - "host", a plain ndarray, and the number of lanes in an element
     - "foreign", a DeviceArray, and a function to give the launch's event to if it is written
+    - "device", and a DeviceArray that has just been evaluated
     - "image", and the extension module's; or "host image", its type's name, shape and id
     - "number", and a NumPy scalar
     - "vector", and its lanes
@@ -41,7 +42,9 @@ def adapt(value: Any, label: str, is_item: bool = False) -> tuple[Any, ...]:
 
 
 def _adapt(value: Any, label: str) -> tuple[Any, ...]:
-    if isinstance(value, DeviceArray):  # one that emulation keeps on the host
+    if isinstance(value, DeviceArray):  # an expression, or one that emulation keeps on the host
+        if isinstance(value._storage, _native.Buffer):
+            return "device", value
         return "host", value._on_host(), value._element.lanes
     if image := _images.as_image(value):
         if isinstance(image._storage, _native.Image):

@@ -50,6 +50,9 @@ def classify(value: Any) -> tuple[str, object]:
         return "provided" if provided else "module", name
     if isinstance(value, _native.Launcher):
         return "kernel", vars(value)["function"]
+    if is_loaded_instance(value, "clyth.array._ufunc", "Ufunc"):
+        is_numpys = isinstance(value.function, np.ufunc)
+        return ("provided", f"numpy.{value.__name__}") if is_numpys else ("kernel", value.function)
     if isinstance(value, Type | np.dtype) and np.dtype(value).names is not None:
         try:
             return "record type", element_of(value)

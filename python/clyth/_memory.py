@@ -6,16 +6,20 @@ import math
 import operator
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NoReturn, SupportsIndex
+from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex
 
 import numpy as np
 import numpy.typing as npt
 
 from clyth import _native
 from clyth._errors import DeviceMemoryError
+from clyth._operators import Operators, library
 from clyth._records import from_ctypes
 from clyth._types import Type
-from clyth._values import describe, element_of
+from clyth._values import element_of
+
+if TYPE_CHECKING:
+    from clyth.array._expression import Node
 
 Shape = tuple[int, ...]
 ShapeLike = SupportsIndex | Sequence[SupportsIndex]
@@ -29,7 +33,7 @@ def to_shape(shape: Any) -> Shape:
     return tuple(map(operator.index, shape if np.iterable(shape) else [shape]))
 
 
-def _packed_strides(shape: Shape, itemsize: int) -> Shape:
+def packed_strides(shape: Shape, itemsize: int) -> Shape:
     return tuple(itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
@@ -58,30 +62,64 @@ def _plain(array: npt.NDArray[Any]) -> npt.NDArray[Any]:
     return array.reshape(-1).view(np.uint8) if array.dtype.names else array
 
 
-class DeviceArray(_native.View):
-    """A typed, shaped view of device memory, made by `to_device`, `buffer` or `wrap`.
+def _is_basic(part: object) -> bool:
+    is_integer = isinstance(part, int | np.integer) and not isinstance(part, bool)
+    return is_integer or isinstance(part, slice) or part is None or part is ...
 
-    Indexing gives a view of the same memory. It is safe to drop an array that a kernel is using.
+
+class DeviceArray(Operators):
+    """A typed, shaped view of device memory, from `to_device`, `buffer`, `wrap` or `clyth.array`.
+
+    It indexes and computes as NumPy's array does. It is safe to drop one that a kernel is using.
     On the host, an array of vectors has one more axis, for the lanes.
     """
 
     __module__ = "clyth"
-    __slots__ = ("__weakref__", "_element", "_offset", "_shape", "_storage", "_strides")
+    __slots__ = (
+        "__weakref__",
+        "_element",
+        "_is_true",
+        "_memory",
+        "_node",
+        "_offset",
+        "_shape",
+        "_strides",
+    )
 
     def __init__(
         self,
-        storage: Storage,
+        storage: Storage | None,
         element: Type,
         shape: Shape,
         strides: Shape | None = None,
         offset: int = 0,
     ):
         super().__init__()
-        self._storage, self._element, self._shape = storage, element, shape
-        self._strides = _packed_strides(shape, self.itemsize) if strides is None else strides
+        self._memory, self._element, self._shape = storage, element, shape
+        self._node: Node | None = None  # in place of memory, until something needs that
+        self._is_true = False  # It is `d == d`, which is how a WeakSet finds `d`.
+        self._strides = packed_strides(shape, self.itemsize) if strides is None else strides
         self._offset = offset if self.size else 0
         if isinstance(storage, _native.Buffer):
             self._attach(storage, element, shape, self._strides, offset)
+
+    @property
+    def _storage(self) -> Storage:
+        return self._evaluate() if self._memory is None else self._memory
+
+    def _evaluate(self) -> Storage:
+        if (node := self._node) is not None:
+            storage = node.evaluate()._buffer()
+            self._attach(storage, self._element, self._shape, self._strides, 0)
+            self._memory, self._node = storage, None
+            _native.pending.pop(id(self), None)
+        assert self._memory is not None
+        return self._memory
+
+    def _before_write(self) -> None:
+        storage = self._storage
+        if _native.pending:
+            library("settle", "clyth.array._lazy")(storage)
 
     @property
     def shape(self) -> Shape:
@@ -132,20 +170,15 @@ class DeviceArray(_native.View):
     def __iter__(self) -> Iterator["DeviceArray"]:
         return map(self.__getitem__, range(len(self)))
 
-    def __eq__(self, other: object) -> bool:
-        if other is self:  # as a WeakSet asks
-            return True
-        # By identity, `d[0] == 3` and `3 in d` would be False whatever the array holds.
-        if isinstance(
-            other, DeviceArray | np.ndarray | np.generic | int | float | complex | list | tuple
-        ):
-            raise TypeError("a device array cannot be compared: call its get() or item()")
-        return NotImplemented
-
-    __hash__ = object.__hash__
-
     def __bool__(self) -> bool:
-        return bool(self.item())
+        if self.size == 1:
+            return bool(self.item())
+        if not self._is_true:
+            raise ValueError(
+                f"the truth value of an array of {self.size} elements is ambiguous\n"
+                "hint: use its any() or all()"
+            )
+        return True
 
     def __repr__(self) -> str:
         return f"<clyth.DeviceArray of {self._element.name}, shape {self._shape}>"
@@ -189,6 +222,7 @@ class DeviceArray(_native.View):
             raise ValueError(
                 f"cannot set an array of shape {self._shape + lanes} from one of {given.shape}"
             ) from None
+        self._before_write()
         if isinstance(self._storage, np.ndarray):
             self._on_host()[...] = source
         elif given.ndim <= len(lanes):
@@ -202,12 +236,20 @@ class DeviceArray(_native.View):
             raise ValueError("fill() takes one value\nhint: set() takes an array")
         self.set(value)
 
+    def _clear(self) -> None:
+        """Zeroes a new array."""
+        if self.dtype.names:  # with their padding
+            DeviceArray(self._storage, element_of(np.uint8), (self.nbytes,)).set(False)
+        else:
+            self.set(False)
+
     @contextmanager
     def map(self) -> Iterator[npt.NDArray[Any]]:
         """Lends the elements to the host for a `with` block, in which no kernel may use them.
 
         On a CPU the NumPy array is the device's own memory. Elsewhere it is copied back at the end.
         """
+        self._before_write()
         if isinstance(self._storage, np.ndarray):
             yield self._on_host()
         elif self._storage.queue._is_cpu and self.size:
@@ -256,44 +298,43 @@ class DeviceArray(_native.View):
     # Views
 
     def __getitem__(self, key: Any) -> "DeviceArray":
-        """A view, by integers, slices, `...` and None, or by a field's name. One element is an
-        array of no axes.
+        """As in NumPy. Integers, slices, `...`, None and a field's name give a view, and one
+        element is a view with no axes.
         """
         if isinstance(key, str):
             return self._field(key)
         parts = key if isinstance(key, tuple) else (key,)
-        for part in parts:
-            basic = isinstance(part, int | np.integer | slice) or part is None or part is ...
-            if not basic or isinstance(part, bool):
-                raise IndexError(
-                    f"a device array takes integers, slices, ... and None, not {describe(part)}"
-                )
+        if not all(map(_is_basic, parts)):
+            gathered: DeviceArray = library("get_items", "clyth.array._indexing")(self, parts)
+            return gathered
         outline = self._outline()
         return self._like(outline[parts if ... in parts else (*parts, ...)], outline)
 
-    def __setitem__(self, key: Any, values: npt.ArrayLike) -> None:
-        self[key].set(values)
+    def __setitem__(self, key: Any, values: Any) -> None:
+        parts = key if isinstance(key, tuple) else (key,)
+        if isinstance(key, str) or all(map(_is_basic, parts)):
+            library("assign", "clyth.array._indexing")(self[key], values)
+        else:
+            library("set_items", "clyth.array._indexing")(self, parts, values)
 
     @property
     def T(self) -> "DeviceArray":
         outline = self._outline()
         return self._like(outline.T, outline)
 
-    def reshape(self, shape: ShapeLike, /, *more: SupportsIndex) -> "DeviceArray":
-        """A view of a contiguous array, with another shape."""
-        packed = _packed_strides(self._shape, self.itemsize)
-        axes = zip(self._shape, self._strides, packed, strict=True)
-        if self.size and any(extent > 1 and stride != wanted for extent, stride, wanted in axes):
-            raise ValueError("only a contiguous array can be reshaped without a copy")
-        reshaped = np.empty(self._shape, NOTHING).reshape((*to_shape(shape), *more))
-        return DeviceArray(self._storage, self._element, reshaped.shape, None, self._offset)
+    def reshape(
+        self, shape: ShapeLike, /, *more: SupportsIndex, copy: bool | None = None
+    ) -> "DeviceArray":
+        """The same elements in C order, with another shape. It is a view if that is possible."""
+        reshaped: DeviceArray = library("reshape")(self, (*to_shape(shape), *more), copy=copy)
+        return reshaped
 
     def _field(self, name: str) -> "DeviceArray":
         fields: Any = self.dtype.fields or {}
         if name not in fields:
             raise ValueError(f"no field of name {name}")
         field, offset = fields[name][:2]
-        shape, strides = field.shape, _packed_strides(field.shape, field.base.itemsize)
+        shape, strides = field.shape, packed_strides(field.shape, field.base.itemsize)
         element, start = element_of(field.base), self._offset + offset
         return DeviceArray(
             self._storage, element, self._shape + shape, self._strides + strides, start
@@ -312,11 +353,18 @@ class DeviceArray(_native.View):
     @property
     def queue(self) -> _native.Queue:
         """The queue that orders the uses of this memory."""
-        return self._buffer().queue
+        return self._buffer().queue if (node := self._node) is None else node.queue
+
+    @property
+    def device(self) -> _native.Queue | None:
+        """The array API's word for `queue`. None for an array that emulation keeps on the host."""
+        return None if isinstance(self._memory, np.ndarray) else self.queue
 
     @property
     def int_ptr(self) -> int:
         """The `cl_mem`, which may be larger than the array. Zero for an empty one."""
+        self._before_write()
+        self._buffer().is_private = False
         return self._buffer().export_handle()
 
     def to_pyopencl(self) -> Any:
@@ -353,21 +401,33 @@ class Shared(_native.Shared):
         return f"clyth.shared({self.element.name}, size={self.size})"
 
 
-def _allocate(element: Type, shape: Shape) -> DeviceArray:
+def allocate(element: Type, shape: Shape, queue: _native.Queue | None = None) -> DeviceArray:
+    """Uninitialized, and by default on the current queue."""
     if any(extent < 0 for extent in shape):
         raise ValueError(f"the shape {shape} is negative")
     nbytes = math.prod(shape) * element.dtype.itemsize
     if nbytes >= 2**63:
-        raise DeviceMemoryError(f"out of device memory: an array of shape {shape} is too large")
+        raise DeviceMemoryError(
+            f"out of device memory: an array of shape {shape} needs {nbytes} bytes"
+        )
     if _native.emulating():
         return DeviceArray(np.empty(nbytes, np.uint8), element, shape)
-    queue = _native.current_queue()
+    queue = queue or _native.current_queue()
     try:
         storage = _native.Buffer.allocate(queue, nbytes)
     except DeviceMemoryError:
         gc.collect()  # arrays in cycles are all that the pool could not free
         storage = _native.Buffer.allocate(queue, nbytes)
+    storage.is_private = True
     return DeviceArray(storage, element, shape)
+
+
+def adopt(
+    storage: _native.Buffer, dtype: np.dtype[Any], shape: Shape, strides: Shape, offset: int
+) -> DeviceArray:
+    """An array that one of the runtime's algorithms has allocated."""
+    storage.is_private = True
+    return DeviceArray(storage, element_of(dtype), shape, strides, offset)
 
 
 def _one_type(function: str, dtype: Any, ctype: Any) -> Type:
@@ -396,18 +456,15 @@ def to_device(values: npt.ArrayLike, dtype: Any = None) -> DeviceArray:
         if shape[-1:] != (element.lanes,):
             raise ValueError(f"an array of shape {shape} is not one of {element.name}")
         shape = shape[:-1]
-    array = _allocate(element, shape)
+    array = allocate(element, shape)
     array.set(host)
     return array
 
 
 def buffer(shape: ShapeLike, dtype: Any = None, *, ctype: Any = None) -> DeviceArray:
     """A new array of zeros on the device. `ctype` is CLyther's word for `dtype`."""
-    array = _allocate(_one_type("buffer", dtype, ctype), to_shape(shape))
-    if array.dtype.names:  # with their padding
-        DeviceArray(array._storage, element_of(np.uint8), (array.nbytes,)).set(False)
-    else:
-        array.set(False)
+    array = allocate(_one_type("buffer", dtype, ctype), to_shape(shape))
+    array._clear()
     return array
 
 

@@ -188,7 +188,7 @@ class _Mirror:
         changed = np.flatnonzero(self.bytes != self._before)
         if changed.size and self.bytes.flags.writeable:
             span = slice(changed[0], changed[-1] + 1)
-            self._whole[span] = self.bytes[span]
+            self._whole[span].set(self.bytes[span])
 
 
 def _key(storage: _native.Buffer) -> tuple[object, ...]:

@@ -58,6 +58,7 @@ Shape to_sizes(std::string_view keyword, nb::handle value) {
 
 Call::Call(const Signature& signature, const nb::tuple& args, const nb::dict& kwargs)
     : signature_(signature) {
+  evaluate_pending();
   arguments.reserve(args.size() + kwargs.size());
   objects.reserve(arguments.capacity());
   for (const nb::handle object : args) add(object, {});
@@ -182,6 +183,8 @@ void Call::add_unusual(std::size_t index, nb::handle object) {
   } else if (form == "foreign") {
     argument.value = nb::cast<const View&>(value).array.value();
     foreign.emplace_back(index, adapted[2]);
+  } else if (form == "device") {
+    argument.value = nb::cast<const View&>(value).array.value();
   } else if (form == "image") {
     argument.value = nb::cast<const Image&>(value);
   } else if (form == "host image") {

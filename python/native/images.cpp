@@ -15,7 +15,6 @@ nb::tuple from_format(const cl_image_format& format) {
 }  // namespace
 
 void bind_images(nb::module_& module) {
-  using Released = nb::call_guard<nb::gil_scoped_release>;
   using Pixels = nb::ndarray<nb::c_contig, nb::device::cpu>;
   static constexpr auto kBytes = [](const Pixels& pixels) {
     return std::span(static_cast<std::byte*>(pixels.data()), pixels.nbytes());

@@ -10,9 +10,11 @@
 namespace clyth::python {
 namespace {
 
-using Released = nb::call_guard<nb::gil_scoped_release>;
 using Source = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 using Destination = nb::ndarray<nb::c_contig, nb::device::cpu>;
+
+/// The arrays that stand for expressions, by their ids. It lives as long as the process.
+PyObject* pending = nullptr;
 
 std::span<const std::byte> bytes_of(const Source& host) {
   return {static_cast<const std::byte*>(host.data()), host.nbytes()};
@@ -25,7 +27,7 @@ struct Mapped {
 };
 
 void bind_buffer(nb::module_& module) {
-  nb::class_<Buffer>(module, "Buffer")
+  nb::class_<Buffer>(module, "Buffer", nb::dynamic_attr())
       .def_static("allocate", &Buffer::pooled, Released())
       .def_static("wrap",
                   [](const Queue& queue, std::uintptr_t raw) {
@@ -45,7 +47,8 @@ void bind_buffer(nb::module_& module) {
           "Its allocation, which sub-buffers share with their parent, and its first byte in that.")
       .def_prop_ro("nbytes", &Buffer::size)
       .def_prop_ro("writable", &Buffer::writable)
-      .def_prop_ro("queue", [](const Buffer& buffer) { return buffer.queue(); });
+      .def_prop_ro("queue", [](const Buffer& buffer) { return buffer.queue(); })
+      .attr("is_private") = false;
 }
 
 void bind_view(nb::module_& module) {
@@ -93,7 +96,13 @@ void bind_view(nb::module_& module) {
 
 }  // namespace
 
+void evaluate_pending() {
+  if (PyDict_GET_SIZE(pending) != 0) call_python("clyth.array._lazy", "settle");
+}
+
 void bind_memory(nb::module_& module) {
+  pending = nb::dict().release().ptr();
+  module.attr("pending") = nb::handle(pending);
   bind_buffer(module);
   bind_view(module);
   nb::class_<Shared>(module, "Shared")

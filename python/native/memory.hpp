@@ -11,4 +11,7 @@ struct View {
   std::optional<Array> array;  ///< Empty for one that emulation keeps on the host.
 };
 
+/// Computes the arrays that are still expressions, before a kernel can change what they read.
+void evaluate_pending();
+
 }  // namespace clyth::python

@@ -11,5 +11,6 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_memory(module);
   bind_images(module);
   bind_launcher(module);
+  bind_algorithms(module);
   module.attr("__version__") = from_text(clyth::version());
 }

@@ -30,6 +30,8 @@ auto without_gil(Work work) {
   return work();
 }
 
+using Released = nb::call_guard<nb::gil_scoped_release>;
+
 [[noreturn]] void raise(PyObject* exception, const std::string& message);
 /// Through Python's `warnings`, which may raise. Takes the GIL.
 void warn(const Diagnostic& warning);
@@ -70,5 +72,6 @@ void bind_queues(nb::module_& module);
 void bind_memory(nb::module_& module);
 void bind_images(nb::module_& module);
 void bind_launcher(nb::module_& module);
+void bind_algorithms(nb::module_& module);
 
 }  // namespace clyth::python

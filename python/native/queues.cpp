@@ -9,12 +9,11 @@
 #include <exception>
 #include <thread>
 
+#include "memory.hpp"
 #include "python.hpp"
 
 namespace clyth::python {
 namespace {
-
-using Released = nb::call_guard<nb::gil_scoped_release>;
 
 /// Guarded by the GIL. Never destroyed, since the driver may be gone before static objects are.
 std::optional<Queue>& current() {
@@ -64,8 +63,13 @@ void bind_queue(nb::module_& module) {
       .def_static(
           "_wrap",
           [](std::uintptr_t raw) { return Queue::wrap(reinterpret_cast<cl_command_queue>(raw)); })
-      .def("finish", &Queue::finish, Released(),
-           "Blocks until every command has ended, and raises what a kernel did.")
+      .def(
+          "finish",
+          [](const Queue& queue) {
+            evaluate_pending();
+            without_gil([&] { queue.finish(); });
+          },
+          "Blocks until every command has ended, and raises what a kernel did.")
       .def("_wait_for",
            [](const Queue& queue, const Event& event) {
              queue.wait_for({&event, 1});
@@ -137,7 +141,13 @@ void bind_queues(nb::module_& module) {
   bind_queue(module);
   module.def("current_queue", current_queue,
              "The queue of launches and new arrays. The first call opens the default device.");
-  module.def("finish", finish, "Waits for the current queue, and raises what a kernel did.");
+  module.def(
+      "finish",
+      [] {
+        evaluate_pending();
+        finish();
+      },
+      "Waits for the current queue, and raises what a kernel did.");
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(finish_at_exit));
   module.def(
       "exchange_queue",

@@ -60,7 +60,7 @@ class TestArrays:
         np.testing.assert_array_equal(view.get(), BLOCK.reshape(6, -1)[::-1].T[1:][:, 2])
         assert [row.get().tolist() for row in array] == BLOCK.tolist()
         with pytest.raises(ValueError, match="copy"):
-            array.T.reshape(24)
+            array.T.reshape(24, copy=False)
 
     def test_kernels_on_views(self):
         array = clyth.to_device(np.arange(8.0))
@@ -112,16 +112,14 @@ class TestArrays:
         ("misuse", "error", "message"),
         [
             (lambda a: a[4], IndexError, "out of bounds"),
-            (lambda a: a[[0, 1]], IndexError, "not a list"),
+            (lambda a: a[[0.5]], IndexError, "integer"),
             (lambda a: a.set([1, 2]), ValueError, r"shape \(4,\) from one of \(2,\)"),
             (lambda a: a.fill(np.uint64(2**63)), OverflowError, "too large|out of bounds"),
             (lambda a: a.set([0, 0, -1, 2**63]), OverflowError, "too large|out of bounds"),
             (lambda a: clyth.buffer(1, float).fill(None), TypeError, "Cannot cast"),
             (lambda a: a.set(np.ma.array([1, 2, 3, 4])), TypeError, "mask"),
             (lambda a: clyth.to_device(np.ma.array([1])), TypeError, "mask"),
-            (lambda a: a[0] == 0, TypeError, "cannot be compared"),
-            (lambda a: a != a[:], TypeError, "cannot be compared"),
-            (lambda a: 0 in a, TypeError, "cannot be compared"),
+            (bool, ValueError, "ambiguous"),
             (lambda a: list(a[0]), TypeError, "unsized"),
             (lambda a: a.set(np.ones(4)), TypeError, "float64"),
             (lambda a: a.fill(0.5), TypeError, "float64"),

@@ -1,0 +1,30 @@
+"""Arrays on the device, with NumPy's results and the array API standard's names.
+
+import clyth.array as ca
+
+x, y = ca.asarray(xs), ca.asarray(ys)
+float(ca.sum((x - y) ** 2))  # one pass over memory
+"""
+
+# ruff: noqa: F403
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from clyth._memory import DeviceArray as DeviceArray
+from clyth.array import _functions
+from clyth.array._creation import *
+from clyth.array._elementwise import *
+from clyth.array._indexing import *
+from clyth.array._joining import *
+from clyth.array._ufunc import Ufunc as Ufunc
+from clyth.array._views import *
+
+__array_api_version__ = "2024.12"
+
+if _TYPE_CHECKING:
+    from typing import Any
+
+    def __getattr__(name: str) -> Any: ...
+
+else:
+    globals().update(_functions.NAMES)
+    __all__ = sorted(name for name in globals() if not name.startswith("_"))

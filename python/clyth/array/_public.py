@@ -1,0 +1,75 @@
+"""What every public function of `clyth.array` does around its work."""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+import numpy.typing as npt
+
+from clyth import _foreign, _native
+from clyth._memory import DeviceArray, to_device
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _arrays_in(values: Any) -> Iterator[DeviceArray]:
+    for value in values:
+        if isinstance(value, DeviceArray):
+            yield value
+        elif type(value) in (tuple, list) and value and not isinstance(value[0], float | complex):
+            yield from _arrays_in(value if len(value) <= 1024 else ())
+        elif _foreign.is_array(value):
+            yield _foreign.wrap(value)
+
+
+def _on_host(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
+    """Under CLYTH_EMULATE the arrays are NumPy's underneath, and NumPy does the work."""
+    given: dict[int, DeviceArray] = {}
+    copies: list[tuple[DeviceArray, npt.NDArray[Any], bytes]] = []  # of those on a real device
+
+    def down(value: Any) -> Any:
+        if isinstance(value, DeviceArray):
+            host = value._on_host() if value.device is None else value.get()
+            if value.device is not None:
+                copies.append((value, host, host.tobytes()))
+            given[id(host)] = value
+            return host
+        return type(value)(map(down, value)) if type(value) in (tuple, list) else value
+
+    def up(value: Any) -> Any:
+        if isinstance(value, np.ndarray | np.generic):
+            return given[id(value)] if id(value) in given else to_device(value)
+        if isinstance(value, tuple | list):
+            return getattr(value, "_make", type(value))([up(item) for item in value])
+        return value
+
+    named = {name: down(value) for name, value in kwargs.items() if name != "device"}
+    args = down(args)
+    with np.errstate(all="ignore"):
+        result = function(*args, **named)
+    for array, host, before in copies:
+        if host.tobytes() != before:
+            array.set(host)
+    return up(result)
+
+
+def entry(function: F, on_host: Callable[..., Any] | None = None) -> F:
+    """`function` as users call it. `on_host` does the same to NumPy's arrays, and is by default
+    NumPy's function of that name.
+    """
+    emulated = on_host or getattr(np, function.__name__)
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if _native.emulating():
+            return _on_host(emulated, args, kwargs)
+        result = function(*args, **kwargs)
+        # The owner of wrapped memory may write to it next, from a queue that knows nothing of ours.
+        for array in _arrays_in((*args, *kwargs.values())):
+            if array._node is None and not array._buffer().is_private:
+                array.queue.finish()
+        return result
+
+    call.__module__ = "clyth.array"
+    return call  # type: ignore[return-value]
