@@ -159,27 +159,38 @@ def _match(text: str, code: CodeType) -> Definition | None:
 
 
 @functools.lru_cache(maxsize=32)
-def _parse(text: str) -> tuple[ast.Module, dict[tuple[str, int], list[Definition]]]:
-    """The tree, and its functions by the name and the first line that their code has."""
-    tree = ast.Module([], [])
+def _parse(text: str) -> ast.Module:
     with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
-        tree = ast.parse(text)
-    functions: dict[tuple[str, int], list[Definition]] = {}
-    for node in ast.walk(tree):
+        return ast.parse(text)
+    return ast.Module([], [])
+
+
+def _definitions(tree: ast.Module, name: str, line: int) -> list[Definition]:
+    """The functions whose code has this name and first line, outer ones first."""
+    found: list[Definition] = []
+    nodes: list[ast.AST] = [tree]
+    for node in nodes:
         if isinstance(node, ast.Lambda):
-            functions.setdefault(("<lambda>", node.lineno), []).append(node)
+            if (name, line) == ("<lambda>", node.lineno):
+                found.append(node)
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            first = node.decorator_list[0] if node.decorator_list else node
-            functions.setdefault((node.name, first.lineno), []).append(node)
-    return tree, functions
+            if (name, line) == (node.name, _first_line(node)):
+                found.append(node)
+        # Walking the whole of a file would take longer than all the rest of a first call.
+        nodes += [
+            child
+            for child in ast.iter_child_nodes(node)
+            if not isinstance(child, ast.stmt) or _spans(child, line)
+        ]
+    return found
 
 
 @functools.lru_cache(maxsize=32)
 def _compile(text: str, line: int | None, flags: int) -> frozenset[CodeType]:
     """Every code object of the text, or of its top-level statements that span `line`."""
-    body = _parse(text)[0].body
+    body = _parse(text).body
     if line is not None:
-        body = [node for node in body if _first_line(node) <= line <= (node.end_lineno or line)]
+        body = [node for node in body if _spans(node, line)]
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     found = []
     with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
@@ -190,7 +201,12 @@ def _compile(text: str, line: int | None, flags: int) -> frozenset[CodeType]:
 
 
 def _first_line(node: ast.stmt) -> int:
-    return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+    decorators = getattr(node, "decorator_list", None)
+    return int(decorators[0].lineno) if decorators else node.lineno
+
+
+def _spans(node: ast.stmt, line: int) -> bool:
+    return line <= (node.end_lineno or line) and _first_line(node) <= line
 
 
 def locate(text: str, code: CodeType) -> Definition | None:
@@ -198,7 +214,7 @@ def locate(text: str, code: CodeType) -> Definition | None:
 
     The code need not be what the text compiles to, so long as it has kept the text's positions.
     """
-    nodes = _parse(text)[1].get((code.co_name, code.co_firstlineno), [])
+    nodes = _definitions(_parse(text), code.co_name, code.co_firstlineno)
     if len(nodes) < 2:
         return nodes[0] if nodes else None
 
