@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "ir/promotion.hpp"
 
@@ -20,6 +21,16 @@ using frontend::Value;
 
 bool is_resolved(const Plan::Parameter& value) {
   return value.number || value.vector || value.element || value.constant;
+}
+
+/// All but its argument.
+void forget(Plan::Parameter& value) {
+  value.number.reset();
+  value.vector.reset();
+  value.element.reset();
+  value.shared_size.reset();
+  value.constant.reset();
+  value.is_const = false;
 }
 
 /// The lanes of a constant vector, or the items of a tuple of numbers. Otherwise nothing.
@@ -115,6 +126,19 @@ BoundArguments::BoundArguments(KernelDefinition::State& kernel,
   for (std::size_t i = 0; i < plan.values.size(); ++i) resolve(i);
 }
 
+void BoundArguments::rebind() {
+  twins_.clear();
+  chunk = {1, 1, 1};
+  consulted = 0;
+  if (std::exchange(has_fixed_numbers_, false)) {
+    items_.clear();
+    plan_.values.resize(kernel_.parameters.size());
+    find_items(count_own(arguments_));
+  }
+  for (Plan::Parameter& value : plan_.values) forget(value);
+  for (std::size_t i = 0; i < plan_.values.size(); ++i) resolve(i);
+}
+
 void BoundArguments::find_items(std::size_t own) {
   const std::size_t named = plan_.values.size();
   // For each argument: where its value is, and the parameter that it is or is a part of.
@@ -171,8 +195,8 @@ bool BoundArguments::fix_numbers() {
       Plan::Parameter& value = plan_.values[i];
       const bool is_whole = value.number && value.number->scalar <= Scalar::UInt64;
       if (value.is_const || !(is_whole || (floats_too && (value.number || value.vector)))) continue;
-      any = items_[i - named].is_const = true;
-      value = {value.argument};
+      any = has_fixed_numbers_ = items_[i - named].is_const = true;
+      forget(value);
       resolve(i);
     }
     if (any) return true;
@@ -330,6 +354,7 @@ void BoundArguments::take_group(std::size_t parameter) {
   // Besides its record, only a vector type fits a group, and its lanes are converted from the
   // numbers as given.
   take_constant(parameter, Constant(compose(parameter, [&](std::size_t item) {
+                  consulted |= set_of(item);
                   const auto* number = given<Number>(item);
                   return number != nullptr ? Value::number(*number) : lookup(item);
                 })));
@@ -356,6 +381,7 @@ ArrayView BoundArguments::array(std::size_t parameter) const {
 }
 
 Value BoundArguments::lookup(std::size_t parameter) {
+  consulted |= set_of(parameter);
   resolve(parameter);
   const Plan::Parameter& value = plan_.values[parameter];
   if (value.number) return Value::number(*value.number);
@@ -456,7 +482,10 @@ bool BoundArguments::matches(std::span<const Value> signature) const {
 }
 
 Number BoundArguments::value_of(const ir::Expr& leaf) const {
-  if (leaf.op == ir::Op::Argument) return *plan_.values[leaf.index].number;
+  if (leaf.op == ir::Op::Argument) {
+    consulted |= set_of(leaf.index);
+    return *plan_.values[leaf.index].number;
+  }
   if (leaf.op != ir::Op::Query) {
     const int parameter = leaf[0]->index;
     const ArrayView view = array(parameter);

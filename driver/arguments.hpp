@@ -1,6 +1,7 @@
 // A call's arguments, matched to the kernel's parameters and converted as its annotations say.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -29,11 +30,22 @@ Number convert_scalar(const KernelDefinition::State& kernel, const Parameter& pa
 /// The value of a run-time parameter, as the front end takes it.
 frontend::Value placeholder(const ir::Type* type, bool weak, std::size_t parameter);
 
+/// A bit for each parameter. Those from the 64th on share the last.
+using ParameterSet = std::uint64_t;
+constexpr ParameterSet set_of(std::size_t parameter) {
+  return ParameterSet{1} << std::min<std::size_t>(parameter, 63);
+}
+
 class BoundArguments final : public ir::LaunchValues {
  public:
   /// Throws ArgumentError. The kernel's mutex must be held.
   BoundArguments(KernelDefinition::State& kernel, std::span<const CallArgument> arguments,
                  Plan& plan);
+
+  /// Takes the arguments again, after changes that PlannedCall allows.
+  void rebind();
+  /// Takes the changed argument of a parameter that is a run-time number.
+  void renumber(std::size_t parameter) { take_number(parameter, *given<Number>(parameter)); }
 
   /// For expressions in `bind`.
   frontend::Value lookup(std::size_t parameter);
@@ -71,6 +83,8 @@ class BoundArguments final : public ir::LaunchValues {
 
   /// The answer to Query::ChunkSize, set when the launch is mapped.
   std::array<std::int64_t, 3> chunk{1, 1, 1};
+  /// The parameters whose values have been asked for since this was last cleared.
+  mutable ParameterSet consulted = 0;
 
  private:
   void find_items(std::size_t own);
@@ -93,6 +107,7 @@ class BoundArguments final : public ir::LaunchValues {
   KernelDefinition::State& kernel_;
   std::span<const CallArgument> arguments_;
   Plan& plan_;
+  bool has_fixed_numbers_ = false;
   std::vector<std::size_t> twins_;       ///< What `first_twin` gives, once any are known.
   std::vector<Parameter> items_;         ///< What `declared` gives for each item.
   std::vector<std::size_t> first_item_;  ///< For each of Plan::values. Empty if there is no item.

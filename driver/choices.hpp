@@ -13,20 +13,12 @@
 
 namespace clyth::driver {
 
-struct PlannedCall {
-  std::vector<CallArgument> arguments;
-  Geometry geometry;
-  Plan plan;
-};
-
 /// The kernels that stand in for one on each device. Only the runtime reads or writes this.
 struct Winners {
   struct OnDevice {
     const void* device = nullptr;
     std::uint64_t generation = 0;
     std::vector<std::pair<std::uint64_t, KernelDefinition>> by_signature;
-    /// The latest calls, newest first. They go when the winners change.
-    std::vector<std::shared_ptr<const PlannedCall>> recent;
   };
   std::mutex mutex;
   std::vector<OnDevice> devices;

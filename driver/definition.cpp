@@ -129,6 +129,8 @@ std::string BoundValue::text() const {
   return entry_.value.is(Kind::String) ? entry_.value.text() : represent(entry_.value);
 }
 
+Shelf& shelf_of(const KernelDefinition& kernel) { return kernel.state().shelf; }
+
 }  // namespace driver
 
 KernelDefinition::State::State(frontend::Value kernel, std::string kernel_name,

@@ -10,6 +10,7 @@
 
 #include "clyth/compiler.hpp"
 #include "driver/choices.hpp"
+#include "driver/shelf.hpp"
 #include "frontend/frontend.hpp"
 
 namespace clyth {
@@ -81,6 +82,7 @@ struct KernelDefinition::State {
   /// Guards the bound values and the specializations.
   std::mutex mutex;
   std::vector<std::shared_ptr<driver::Specialization>> specializations;  ///< Latest used first.
+  driver::Shelf shelf;  ///< Last, since what lies on it refers to the rest.
 };
 
 }  // namespace clyth

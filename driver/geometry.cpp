@@ -31,13 +31,15 @@ std::string show(const Shape& sizes) {
 }
 
 /// The call's sizes, or else the bound ones.
-Shape chosen_sizes(KernelDefinition::State& kernel, std::size_t which, const Shape& given,
-                   BoundArguments& arguments) {
-  Shape sizes = given;
-  if (sizes.empty() && kernel.sizes[which]) {
+void choose_sizes(KernelDefinition::State& kernel, std::size_t which, const Shape& given,
+                  BoundArguments& arguments, Shape& sizes) {
+  sizes.clear();
+  if (given.empty() && !kernel.sizes[which]) return;
+  sizes = given;
+  if (sizes.empty()) {
     const Value bound =
         kernel.sizes[which]->evaluate([&](std::size_t i) { return arguments.lookup(i); });
-    if (bound.is(frontend::Kind::None)) return {};
+    if (bound.is(frontend::Kind::None)) return;
     for (const Value& item : bound.is_sequence() ? bound.items() : std::span(&bound, 1)) {
       const std::optional<ir::Int128> size = item.constant_integer();
       if (!size) {
@@ -61,15 +63,16 @@ Shape chosen_sizes(KernelDefinition::State& kernel, std::size_t which, const Sha
     kernel.refuse("ValueError", fmt::format("{} is {}, which is too {}", kSizeNames[which],
                                             show(sizes), size < least ? "small" : "large"));
   }
-  return sizes;
 }
 
-Shape infer_global_size(const KernelDefinition::State& kernel, const ir::WorkItemUse& use,
-                        const Geometry& geometry, const BoundArguments& arguments) {
-  Shape sizes(std::max({static_cast<std::size_t>(use.dimensions), geometry.local.size(),
-                        geometry.offset.size(), std::size_t{1}}),
-              1);
-  for (int d = 0; d < use.dimensions; ++d) {
+void infer_global_size(const KernelDefinition::State& kernel, const ir::WorkItemUse& use,
+                       const BoundArguments& arguments, Geometry& geometry) {
+  const int used = kernel.is_task ? 0 : use.dimensions;
+  const std::size_t dimensions = std::max({static_cast<std::size_t>(used), geometry.local.size(),
+                                           geometry.offset.size(), std::size_t{1}});
+  Shape& sizes = geometry.global;
+  sizes.assign(dimensions, 1);
+  for (int d = 0; d < used; ++d) {
     if (!use.extents[d]) {
       kernel.refuse(
           "TypeError",
@@ -80,7 +83,6 @@ Shape infer_global_size(const KernelDefinition::State& kernel, const ir::WorkIte
     const std::int64_t offset = d < std::ssize(geometry.offset) ? geometry.offset[d] : 0;
     sizes[d] = std::max<std::int64_t>(ir::evaluate(*use.extents[d], arguments).integer - offset, 0);
   }
-  return sizes;
 }
 
 void check_group(const KernelDefinition::State& kernel, const Shape& local, const Target& target) {
@@ -99,8 +101,7 @@ void check_group(const KernelDefinition::State& kernel, const Shape& local, cons
 }
 
 /// The largest usual group that divides the global size, so that no work-item is added.
-Shape divide_into_groups(const Shape& global, const Target& target) {
-  Shape local;
+void divide_into_groups(const Shape& global, const Target& target, Shape& local) {
   std::int64_t room = std::min(kUsualGroup, target.max_group_size);
   for (const std::int64_t size : global) {
     std::int64_t group =
@@ -109,7 +110,6 @@ Shape divide_into_groups(const Shape& global, const Target& target) {
     local.push_back(group);
     room /= group;
   }
-  return local;
 }
 
 void lay_out_chunks(const ir::Mapping& mapping, int lanes, const Target& target,
@@ -157,9 +157,9 @@ void lay_out_groups(const ir::Mapping& mapping, const codegen::Coarsening& coars
 void settle_geometry(KernelDefinition::State& kernel, const Checked& checked, const Geometry& given,
                      const Target& target, BoundArguments& arguments, Plan& plan) {
   Geometry& geometry = plan.geometry;
-  geometry = {chosen_sizes(kernel, 0, given.global, arguments),
-              chosen_sizes(kernel, 1, given.local, arguments),
-              chosen_sizes(kernel, 2, given.offset, arguments)};
+  choose_sizes(kernel, 0, given.global, arguments, geometry.global);
+  choose_sizes(kernel, 1, given.local, arguments, geometry.local);
+  choose_sizes(kernel, 2, given.offset, arguments, geometry.offset);
   if (kernel.is_task) {
     const auto is_many = [](std::int64_t size) { return size != 1; };
     if (std::ranges::any_of(geometry.global, is_many) ||
@@ -169,10 +169,7 @@ void settle_geometry(KernelDefinition::State& kernel, const Checked& checked, co
                     "make it a @clyth.kernel, or give no sizes");
     }
   }
-  if (geometry.global.empty()) {
-    geometry.global = infer_global_size(
-        kernel, kernel.is_task ? ir::WorkItemUse() : checked.work_items, geometry, arguments);
-  }
+  if (geometry.global.empty()) infer_global_size(kernel, checked.work_items, arguments, geometry);
   const std::size_t dimensions = geometry.global.size();
   for (const Shape* other : {&geometry.local, &geometry.offset}) {
     if (other->empty() || other->size() == dimensions) continue;
@@ -186,7 +183,7 @@ void settle_geometry(KernelDefinition::State& kernel, const Checked& checked, co
 
   plan.chose_local = !checked.cooperative || geometry.local.empty();
   if (!checked.cooperative) return geometry.local.clear();
-  if (plan.chose_local) geometry.local = divide_into_groups(geometry.global, target);
+  if (plan.chose_local) divide_into_groups(geometry.global, target, geometry.local);
   std::int64_t items = 1;
   for (std::size_t d = 0; d < dimensions; ++d) {
     geometry.global[d] = divide_up(geometry.global[d], geometry.local[d]) * geometry.local[d];

@@ -6,12 +6,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <list>
 #include <numeric>
 
 #include "codegen/print.hpp"
 #include "driver/explain.hpp"
 #include "driver/geometry.hpp"
 #include "driver/overlap.hpp"
+#include "driver/planned_call.hpp"
 #include "ir/linkage.hpp"
 
 namespace clyth {
@@ -20,10 +22,19 @@ namespace driver {
 struct Specialization {
   std::vector<frontend::Value> signature;
   Checked checked;
-  std::vector<Compiled> variants;
+  std::list<Compiled> variants;  ///< Each stays where it is, and never changes.
   bool has_warned = false;
   /// It does not compile, so some numbers in groups are to be compile-time values.
   bool needs_constants = false;
+};
+
+/// How a plan came about.
+struct Derivation {
+  BoundArguments bound;
+  std::shared_ptr<Specialization> specialization;
+  const Compiled* compiled = nullptr;  ///< Null if there is nothing to run.
+  ParameterSet steering = 0;           ///< What anything but the bytes of slots depends on.
+  std::vector<ParameterSet> inputs;    ///< Of each slot.
 };
 
 namespace {
@@ -39,28 +50,30 @@ constexpr std::int64_t kLeastCapacity = 256;
 constexpr std::size_t kMostSpecializations = 1024;
 
 /// A number in a group is a run-time value, unless the kernel needs it sooner, as for a shape.
-Specialization& specialization_for(State& kernel, BoundArguments& arguments) {
+const std::shared_ptr<Specialization>& specialization_for(State& kernel,
+                                                          BoundArguments& arguments) {
   auto& known = kernel.specializations;
   const auto found =
       std::ranges::find_if(known, [&](const auto& s) { return arguments.matches(s->signature); });
   if (found != known.end()) {
     std::rotate(known.begin(), found, found + 1);
-    if (!known.front()->needs_constants) return *known.front();
+    if (!known.front()->needs_constants) return known.front();
     arguments.fix_numbers();
     return specialization_for(kernel, arguments);
   }
   auto made = std::make_shared<Specialization>(Specialization{arguments.signature()});
-  Specialization* chosen = made.get();
   try {
     made->checked = check(kernel, made->signature, kernel.checked);
   } catch (const CompileError&) {
     if (!arguments.fix_numbers()) throw;
     made->needs_constants = true;
-    chosen = &specialization_for(kernel, arguments);
+    specialization_for(kernel, arguments);
   }
   if (known.size() >= kMostSpecializations) known.pop_back();
-  known.insert(known.begin(), std::move(made));
-  return *chosen;
+  // The one with the numbers fixed stays in front.
+  const auto place = known.begin() + (made->needs_constants ? 1 : 0);
+  known.insert(place, std::move(made));
+  return known.front();
 }
 
 codegen::Layout layout_of(const ArrayView& view) {
@@ -183,7 +196,7 @@ const Compiled& variant_for(const State& kernel, Specialization& specialization,
   LaunchKind kind =
       kernel.optimize ? classify(specialization.checked, arguments, plan, general) : general;
   if (!may_serialize) kind.group_capacity = kind.row = 0;
-  std::vector<Compiled>& variants = specialization.variants;
+  std::list<Compiled>& variants = specialization.variants;
   const Compiled* usable = nullptr;
   for (const Compiled& compiled : variants) {
     const Fit fit = compiled.kind == kind ? compiled.conditions.fit(arguments) : Fit::Wrong;
@@ -280,49 +293,81 @@ void note_access(const State& kernel, const Checked& checked, const BoundArgumen
   }
 }
 
-Slot slot_for(const ir::Variable& parameter, const BoundArguments& arguments, Plan& plan) {
+void fill_slot(const Slot& slot, const ir::Variable& parameter, const BoundArguments& arguments,
+               Plan& plan) {
+  std::byte* bytes = &plan.bytes[slot.start];
+  if (parameter.type->is_scalar()) return ir::evaluate(*parameter.host, arguments).store(bytes);
+  for (const Number& lane : plan.values[parameter.host->index].vector->lanes) {
+    lane.store(bytes);
+    bytes += size_of(lane.scalar);
+  }
+}
+
+Slot slot_for(const ir::Variable& parameter, Plan& plan) {
   const ir::Type& type = *parameter.type;
   if (!parameter.host)
     return {type.scalar() == Scalar::Int64 ? Slot::Kind::Output : Slot::Kind::Faults};
   if (type.is_array() || type.is_image()) {
     const Plan::Parameter& value = plan.values[parameter.host->index];
-    if (!value.shared_size) return {Slot::Kind::Buffer, *value.argument};
-    // OpenCL refuses local memory of size zero.
-    const std::int64_t size =
-        std::max<std::int64_t>(*value.shared_size, 1) * codegen::padded_size(type.dtype);
-    return {.kind = Slot::Kind::Local, .size = static_cast<std::size_t>(size)};
+    if (value.shared_size) return {Slot::Kind::Local};
+    return {Slot::Kind::Buffer, *value.argument};
   }
   const Slot slot{.start = plan.bytes.size(),
                   .size = static_cast<std::size_t>(codegen::padded_size(type.dtype))};
   plan.bytes.resize(slot.start + slot.size);
-  std::byte* bytes = &plan.bytes[slot.start];
-  if (type.is_scalar()) {
-    ir::evaluate(*parameter.host, arguments).store(bytes);
-    return slot;
-  }
-  for (const Number& lane : plan.values[parameter.host->index].vector->lanes) {
-    lane.store(bytes);
-    bytes += size_of(lane.scalar);
-  }
   return slot;
 }
 
-Plan make_plan(State& kernel, std::span<const CallArgument> arguments, const Geometry& geometry,
-               const Target& target, std::string* explanation) {
-  const std::lock_guard lock(kernel.mutex);
-  Plan plan{.access = std::vector<Access>(arguments.size()), .location = kernel.location};
-  BoundArguments bound(kernel, arguments, plan);
-  Specialization* found = &specialization_for(kernel, bound);
-  if (found->checked.assumes_apart && bound.identify_twins())
-    found = &specialization_for(kernel, bound);
-  Specialization& specialization = *found;
+/// `compiled` is null if there is nothing to run.
+void fill_slots(const Compiled* compiled, Derivation& derivation, Plan& plan) {
+  derivation.compiled = compiled;
+  if (compiled == nullptr || compiled->variant != plan.variant) {
+    plan.variant.reset();
+    plan.slots.clear();
+    plan.bytes.clear();
+    if (compiled != nullptr) {
+      plan.variant = compiled->variant;
+      plan.slots.reserve(compiled->parameters.size());
+      plan.bytes.reserve(compiled->parameters.size() * sizeof(std::int64_t));
+      for (const ir::Variable& parameter : compiled->parameters)
+        plan.slots.push_back(slot_for(parameter, plan));
+    }
+    derivation.inputs.resize(plan.slots.size());
+  }
+  if (compiled == nullptr) return;
+  for (std::size_t i = 0; i < plan.slots.size(); ++i) {
+    Slot& slot = plan.slots[i];
+    const ir::Variable& parameter = compiled->parameters[i];
+    derivation.bound.consulted = 0;
+    if (slot.kind == Slot::Kind::Bytes) fill_slot(slot, parameter, derivation.bound, plan);
+    if (slot.kind == Slot::Kind::Local) {
+      // OpenCL refuses local memory of size zero.
+      slot.size = std::max<std::int64_t>(*plan.values[parameter.host->index].shared_size, 1) *
+                  codegen::padded_size(parameter.type->dtype);
+    }
+    derivation.inputs[i] = derivation.bound.consulted;
+  }
+}
+
+/// All that follows binding. The plan may be that of an earlier call.
+void complete(State& kernel, const Geometry& geometry, const Target& target, Derivation& derivation,
+              Plan& plan, std::string* explanation) {
+  BoundArguments& bound = derivation.bound;
+  derivation.specialization = specialization_for(kernel, bound);
+  if (derivation.specialization->checked.assumes_apart && bound.identify_twins())
+    derivation.specialization = specialization_for(kernel, bound);
+  Specialization& specialization = *derivation.specialization;
   const Checked& checked = specialization.checked;
   note_access(kernel, checked, bound, plan);
   require_apart(kernel, checked, bound, plan);
   settle_geometry(kernel, checked, geometry, target, bound, plan);
 
+  plan.dimensions = 1;
+  plan.global = plan.local = {1, 1, 1};
+  plan.offset = {};
+  const Compiled* chosen = nullptr;
   if (std::ranges::count(plan.geometry.global, 0) == 0) {
-    const Compiled* chosen = &variant_for(kernel, specialization, target, bound, plan, true);
+    chosen = &variant_for(kernel, specialization, target, bound, plan, true);
     // It keeps its work-items' variables in local memory.
     if (chosen->is_serialized && local_bytes(*chosen, plan) > target.local_memory)
       chosen = &variant_for(kernel, specialization, target, bound, plan, false);
@@ -332,19 +377,67 @@ Plan make_plan(State& kernel, std::span<const CallArgument> arguments, const Geo
                        plan);
     if (compiled.is_serialized) make_groups_work_items(plan);
     check_private_memory(kernel, compiled, target, plan);
-    plan.variant = compiled.variant;
-    plan.slots.reserve(compiled.parameters.size());
-    plan.bytes.reserve(compiled.parameters.size() * sizeof(std::int64_t));
-    for (const ir::Variable& parameter : compiled.parameters)
-      plan.slots.push_back(slot_for(parameter, bound, plan));
-    if (explanation != nullptr) *explanation = explain_launch(kernel, checked, compiled, plan);
   }
-  if (explanation == nullptr && !std::exchange(specialization.has_warned, true))
-    plan.warnings = checked.warnings;
+  derivation.steering = bound.consulted;
+  fill_slots(chosen, derivation, plan);
+  plan.warnings.clear();
+  if (explanation == nullptr) {
+    if (!std::exchange(specialization.has_warned, true)) plan.warnings = checked.warnings;
+  } else if (chosen != nullptr) {
+    *explanation = explain_launch(kernel, checked, *chosen, plan);
+  }
+}
+
+Plan blank_plan(const State& kernel, std::size_t arguments) {
+  return {.access = std::vector<Access>(arguments), .location = kernel.location};
+}
+
+Plan make_plan(State& kernel, std::span<const CallArgument> arguments, const Geometry& geometry,
+               const Target& target, std::string* explanation) {
+  const std::lock_guard lock(kernel.mutex);
+  Plan plan = blank_plan(kernel, arguments.size());
+  Derivation derivation{{kernel, arguments, plan}};
+  complete(kernel, geometry, target, derivation, plan, explanation);
   return plan;
 }
 
 }  // namespace
+
+PlannedCall::PlannedCall(const KernelDefinition& kernel, std::vector<CallArgument> given,
+                         Geometry sizes)
+    : arguments(std::move(given)),
+      geometry(std::move(sizes)),
+      plan(blank_plan(kernel.state(), arguments.size())),
+      kernel_(kernel.state()) {}
+
+PlannedCall::~PlannedCall() = default;
+
+void PlannedCall::make_plan(const Target& target) {
+  const std::lock_guard lock(kernel_.mutex);
+  if (derivation_) {
+    derivation_->bound.rebind();
+  } else {
+    derivation_ = std::make_unique<Derivation>(Derivation{{kernel_, arguments, plan}});
+  }
+  complete(kernel_, geometry, target, *derivation_, plan, nullptr);
+}
+
+// This reads only what never changes in the kernel, so it needs no lock.
+bool PlannedCall::set_number(std::size_t argument, const Number& number) {
+  std::get<Number>(arguments[argument].value) = number;
+  const auto value = std::ranges::find(plan.values, argument, &Plan::Parameter::argument);
+  const std::size_t parameter = value - plan.values.begin();
+  Derivation& derivation = *derivation_;
+  if (!value->number || value->is_const || (derivation.steering & set_of(parameter)) != 0)
+    return false;
+  derivation.bound.renumber(parameter);
+  for (std::size_t i = 0; i < derivation.inputs.size(); ++i) {
+    if ((derivation.inputs[i] & set_of(parameter)) != 0)
+      fill_slot(plan.slots[i], derivation.compiled->parameters[i], derivation.bound, plan);
+  }
+  return true;
+}
+
 }  // namespace driver
 
 Plan KernelDefinition::plan(std::span<const CallArgument> arguments, const Geometry& geometry,

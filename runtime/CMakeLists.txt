@@ -13,11 +13,13 @@ clyth_add_layer(
   faults.cpp
   image.cpp
   kernel.cpp
+  launch.cpp
   opencl.cpp
   output.cpp
   pool.cpp
   programs.cpp
   queue.cpp
+  recent_calls.cpp
   record_argument.cpp
   rehearsal.cpp
   sha256.cpp

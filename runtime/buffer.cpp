@@ -27,6 +27,7 @@ struct Buffer::State {
   template <class Command>
   void run(std::string_view action, Command command) const;
 
+  const std::uint64_t serial = runtime::next_serial();
   Queue queue;
   std::shared_ptr<const void> owner;
   Handle<cl_mem> memory;
@@ -234,6 +235,7 @@ std::size_t Buffer::size() const { return state_->size; }
 bool Buffer::writable() const { return state_->kernel_writable; }
 const Queue& Buffer::queue() const { return state_->queue; }
 cl_mem Buffer::handle() const { return state_->memory.get(); }
+std::uint64_t Buffer::serial() const { return state_->serial; }
 
 cl_mem Buffer::export_handle() const {
   state_->block = 0;

@@ -1,6 +1,7 @@
 // What every caller of OpenCL needs: status checks, queries, and the guard against fork.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,9 @@ T query(Getter getter, Object object, cl_uint name) {
   check(getter(object, name, sizeof value, &value, nullptr), "answer a query");
   return value;
 }
+
+/// Tells objects apart, even one that is gone from a new one at its address. Never zero.
+std::uint64_t next_serial();
 
 /// Whether this process was forked from one in which clyth had used OpenCL. A driver's threads
 /// do not survive that, so any call into it may hang.

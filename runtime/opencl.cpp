@@ -76,6 +76,11 @@ void throw_status(cl_int status, std::string_view action) {
   throw DeviceError(fmt::format("OpenCL could not {} ({})", action, status_name(status)), status);
 }
 
+std::uint64_t next_serial() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
 bool forked() { return in_forked_child.load(std::memory_order_relaxed); }
 
 void require_unforked() {

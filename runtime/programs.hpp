@@ -9,9 +9,11 @@
 #include <mutex>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "clyth/device.hpp"
 #include "clyth/plan.hpp"
+#include "runtime/calls.hpp"
 
 namespace clyth::runtime {
 
@@ -19,6 +21,9 @@ struct Program {
   /// Held from the first clSetKernelArg to the enqueue, since arguments belong to the cl_kernel.
   std::mutex mutex;
   Handle<cl_kernel> kernel;
+  /// What each of the kernel's arguments was last set to, where 64 bits can say.
+  std::vector<std::uint64_t> settings;
+  bool has_settings = false;
   /// Lowered when the driver turns down a work-group size.
   std::atomic<std::size_t> group_limit = std::numeric_limits<std::size_t>::max();
   std::atomic<bool> built = false;
@@ -35,6 +40,7 @@ class ProgramCache {
   /// that left them in the disk cache. Throws DeviceError. The program lives at least as long as
   /// the variant.
   Program& get(const std::shared_ptr<const Variant>& variant);
+  [[nodiscard]] std::uint64_t serial() const { return serial_; }
 
  private:
   struct Shortcut {
@@ -46,6 +52,7 @@ class ProgramCache {
   void evict();
   [[nodiscard]] Handle<cl_kernel> build(const Variant& variant) const;
 
+  const std::uint64_t serial_ = next_serial();
   cl_context context_;
   Device device_;
   std::mutex mutex_;

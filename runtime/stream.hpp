@@ -58,6 +58,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] ProgramCache& programs() const { return programs_; }
+  [[nodiscard]] bool is_in_order() const { return !out_of_order_; }
 
   /// What the next command must wait for: `events`, and on an out-of-order queue all before it.
   WaitList order(std::span<const Event> events = {});

@@ -17,8 +17,6 @@ namespace clyth::runtime {
 namespace {
 
 constexpr std::uint64_t kCapacity = std::uint64_t{4} << 20;
-/// Enough for buffers that take turns.
-constexpr std::size_t kMostRecent = 4;
 
 /// Rises with each search, so that definitions read their entries again.
 std::atomic<std::uint64_t> generation = 1;
@@ -90,7 +88,6 @@ Choices read_choices(std::istream& fields) {
 void load(const KernelDefinition& kernel, const Device& device, driver::Winners::OnDevice& known) {
   known.generation = generation;
   known.by_signature.clear();
-  known.recent.clear();
   std::istringstream lines = read_entry(key_of(kernel, device));
   for (std::string line; std::getline(lines, line);) {
     std::istringstream fields(line);
@@ -105,68 +102,9 @@ void load(const KernelDefinition& kernel, const Device& device, driver::Winners:
   }
 }
 
-bool is_plain(const Argument& argument) {
-  return std::holds_alternative<Number>(argument.value) ||
-         std::holds_alternative<Array>(argument.value) ||
-         std::holds_alternative<Shared>(argument.value);
-}
-
-bool is_same(const Argument& argument, const CallArgument& earlier) {
-  if (argument.keyword != earlier.keyword) return false;
-  if (const auto* array = std::get_if<Array>(&argument.value)) {
-    const ArrayLayout& a = array->layout();
-    const auto* b = std::get_if<ArrayLayout>(&earlier.value);
-    return b != nullptr && a.allocation == b->allocation && a.origin == b->origin &&
-           a.offset == b->offset && a.writable == b->writable && a.dtype == b->dtype &&
-           a.shape == b->shape && a.strides == b->strides;
-  }
-  if (const auto* shared = std::get_if<Shared>(&argument.value)) {
-    const auto* other = std::get_if<Shared>(&earlier.value);
-    return other != nullptr && shared->dtype == other->dtype && shared->size == other->size;
-  }
-  const auto* number = std::get_if<Number>(&argument.value);
-  const auto* other = std::get_if<Number>(&earlier.value);
-  return number != nullptr && other != nullptr && *number == *other;
-}
-
 }  // namespace
 
-Repeat::Repeat(const KernelDefinition& kernel, const Device& device,
-               std::span<const Argument> arguments, const Geometry& geometry)
-    : kernel_(kernel),
-      device_(device),
-      arguments_(arguments),
-      geometry_(geometry),
-      generation_(generation) {
-  driver::Winners* winners = driver::winners_of(kernel);
-  if (winners == nullptr) return;
-  const std::lock_guard lock(winners->mutex);
-  for (const driver::Winners::OnDevice& known : winners->devices) {
-    if (known.device != device.handle() || known.generation != generation_) continue;
-    for (const auto& call : known.recent) {
-      if (std::ranges::equal(arguments, call->arguments, is_same) &&
-          geometry.global == call->geometry.global && geometry.local == call->geometry.local &&
-          geometry.offset == call->geometry.offset) {
-        plan_ = {call, &call->plan};
-        return;
-      }
-    }
-  }
-}
-
-void Repeat::keep(Plan plan) const {
-  driver::Winners* winners = driver::winners_of(kernel_);
-  if (winners == nullptr || !std::ranges::all_of(arguments_, is_plain)) return;
-  const std::lock_guard lock(winners->mutex);
-  for (driver::Winners::OnDevice& known : winners->devices) {
-    if (known.device != device_.handle() || known.generation != generation_) continue;
-    if (known.recent.size() == kMostRecent) known.recent.pop_back();
-    known.recent.insert(known.recent.begin(),
-                        std::make_shared<const driver::PlannedCall>(
-                            driver::PlannedCall{describe(arguments_), geometry_, std::move(plan)}));
-    return;
-  }
-}
+std::uint64_t searches_so_far() { return generation; }
 
 KernelDefinition winner_for(const KernelDefinition& kernel, const Device& device,
                             std::span<const CallArgument> arguments) {

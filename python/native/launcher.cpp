@@ -10,6 +10,7 @@
 #include "capture.hpp"
 #include "clyth/kernel.hpp"
 #include "queues.hpp"
+#include "runtime/launch.hpp"
 #include "runtime/winners.hpp"
 #include "tuning.hpp"
 
@@ -217,13 +218,14 @@ nb::object Launcher::launch(const nb::tuple& args, const nb::dict& kwargs) {
   const std::shared_ptr<Version> version = version_for(call);
   const Queue queue = current_queue();
   const KernelDefinition& definition = *version->definition;
-  const Kernel kernel = Kernel(queue, definition).with(call.geometry);
 
   const bool waits = !call.host.empty();
   if (!waits && call.foreign.empty()) {
-    return nb::cast(noting_arguments(definition, call,
-                                     [&] { return kernel.start(call.arguments, call.after); }));
+    return nb::cast(noting_arguments(definition, call, [&] {
+      return runtime::launch(queue, definition, call.geometry, call.arguments, call.after);
+    }));
   }
+  const Kernel kernel = Kernel(queue, definition).with(call.geometry);
   const auto loan = lend_host_arrays(call, queue);
   if (call.host.any_unaddressable()) {
     call.check_overlap(

@@ -53,5 +53,61 @@ TEST(Repeat, ACallThatDiffersInAnythingGetsItsOwnPlan) {
   EXPECT_EQ(a.get<std::int32_t>(), (Ints{104, 64, 60, 20}));
 }
 
+TEST(Repeat, NewBuffersAndMoreSizesThanAreKept) {
+  const Kernel add = kernel(kAdd);
+  for (std::int64_t turn = 0; turn < 40; ++turn) {
+    // Each buffer goes before the next is made, which may then have its address.
+    const std::int64_t size = turn < 4 ? 3 : turn % 13;
+    const Array a = zeros({size});
+    add(a, 7);
+    add(a, 7);
+    add(a, static_cast<std::int32_t>(turn));
+    EXPECT_EQ(a.get<std::int32_t>(), Ints(size, 14 + turn));
+  }
+}
+
+TEST(Repeat, ANumberThatSteersThePlanOrDoesNotFit) {
+  const Kernel mark = kernel(R"(
+@clyth.kernel
+@clyth.bind("twice", "2 * k")
+@clyth.global_work_size("n")
+def mark(a, n, at: int32, k, small: clyth.uint8, twice):
+    a[clrt.get_global_id(0) + at] += twice + small
+)");
+  const Array a = zeros({4});
+  mark(a, 1, 0, 1, 0);
+  mark(a, 2, 0, 1, 0);
+  mark(a, 2, 0, 10, 0);
+  mark(a, 2, 2, 10, 0);
+  mark(a, 2, 2, 10, 100);
+  for (int round = 0; round < 2; ++round) EXPECT_THROW(mark(a, 2, 2, 10, 256), ArgumentError);
+  mark(a, 2, 2, 0, 1);
+  mark(a, 0, 2, 0, 1);
+  EXPECT_EQ(a.get<std::int32_t>(), (Ints{24, 22, 141, 141}));
+  mark(a, 2, 2, 0, 0);
+  EXPECT_THROW(mark(a, 2, 3, 0, 0).wait(), KernelError);
+}
+
+TEST(Repeat, ArraysThatComeToOverlap) {
+  const Kernel twice = kernel(R"(
+@clyth.task
+def twice(a, b):
+    a[0] += b[0]
+    a[0] += b[0]
+)");
+  const Array a = to_device(queue(), Ints{1});
+  const Array b = to_device(queue(), Ints{2});
+  const auto assumes_apart = [&](const Array& x, const Array& y) {
+    const Launch launch = twice.launch(std::array<Argument, 2>{x, y});
+    return launch.plan.variant->source.find("restrict") != std::string::npos;
+  };
+  EXPECT_TRUE(assumes_apart(a, b));
+  EXPECT_FALSE(assumes_apart(a, a));
+  EXPECT_FALSE(assumes_apart(b, b));
+  EXPECT_TRUE(assumes_apart(b, a));
+  EXPECT_EQ(a.item<std::int32_t>(), 20);
+  EXPECT_EQ(b.item<std::int32_t>(), 48);
+}
+
 }  // namespace
 }  // namespace clyth::test

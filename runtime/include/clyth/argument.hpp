@@ -69,6 +69,38 @@ struct Argument {
   std::vector<Argument> items;  ///< Of a Group, until `flatten` moves them out.
 };
 
+namespace detail {
+
+/// An argument that a launch borrows, which spares an array from being copied.
+struct Operand {
+  Operand() = default;
+  explicit Operand(const Array& given) : array(&given) {}
+  explicit Operand(const Number& given) : number(&given) {}
+  explicit Operand(const Argument& given)
+      : array(std::get_if<Array>(&given.value)),
+        number(std::get_if<Number>(&given.value)),
+        whole(&given) {}
+
+  const Array* array = nullptr;
+  const Number* number = nullptr;
+  const Argument* whole = nullptr;  ///< May be null for a positional array or number.
+};
+
+template <class T>
+concept PlainArgument = std::same_as<T, Array> || std::same_as<T, Number> || ScalarElement<T>;
+
+/// What an Operand is to refer to.
+template <PlainArgument T>
+decltype(auto) operand_value(const T& argument) {
+  if constexpr (ScalarElement<T>) {
+    return Number::load(dtype_of<T>.scalar, &argument);
+  } else {
+    return argument;
+  }
+}
+
+}  // namespace detail
+
 /// The arguments, and after them the items of their groups, in the order of Plan::access.
 std::vector<Argument> flatten(std::span<const Argument> arguments);
 

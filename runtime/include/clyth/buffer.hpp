@@ -65,6 +65,8 @@ class Buffer {
   [[nodiscard]] cl_mem handle() const;
   /// The handle, for code that may keep a reference to it. The pool will never reuse the memory.
   [[nodiscard]] cl_mem export_handle() const;
+  /// The same in copies and in no other buffer, whereas a handle's address is reused. Never zero.
+  [[nodiscard]] std::uint64_t serial() const;
 
  private:
   friend class Array;

@@ -36,7 +36,12 @@ class Kernel {
 
   template <std::convertible_to<Argument>... Args>
   Event operator()(Args&&... arguments) const {
-    return start(pack(std::forward<Args>(arguments)...));
+    if constexpr ((detail::PlainArgument<std::remove_cvref_t<Args>> && ...)) {
+      return start_plain(std::array<detail::Operand, sizeof...(Args)>{
+          detail::Operand(detail::operand_value(arguments))...});
+    } else {
+      return start(pack(std::forward<Args>(arguments)...));
+    }
   }
 
   /// This kernel with sizes for its calls: `kernel.with({.global = {n}, .local = {256}})(a, b)`.
@@ -75,7 +80,7 @@ class Kernel {
 
   /// A call whose arguments are known only at run time. It starts after the events in `after`.
   Launch launch(std::span<const Argument> arguments, std::span<const Event> after = {}) const;
-  /// The same without the plan, which is quicker for a call that repeats a recent one.
+  /// The same without a copy of the plan, which is quicker.
   Event start(std::span<const Argument> arguments, std::span<const Event> after = {}) const;
   /// What `launch` would do. The driver builds and runs nothing.
   [[nodiscard]] Plan plan(std::span<const Argument> arguments) const;
@@ -84,6 +89,8 @@ class Kernel {
   [[nodiscard]] const KernelDefinition& definition() const { return definition_; }
 
  private:
+  [[nodiscard]] Event start_plain(std::span<const detail::Operand> operands) const;
+
   template <class... Args>
   static std::array<Argument, sizeof...(Args)> pack(Args&&... arguments) {
     return {Argument(std::forward<Args>(arguments))...};
