@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyopencl as cl
@@ -17,6 +17,11 @@ from clyth import float32
 PROCESSES = 21
 ROUNDS = 51
 LAUNCHES = 200
+SIZE = 256
+SIZES = 20  # more than a kernel keeps plans for
+
+# A kernel, and the arguments of each launch in a round.
+Side = tuple[Callable[..., object], Sequence[tuple[object, ...]]]
 
 IMPORTS = {
     "import clyth": "import clyth",
@@ -46,40 +51,48 @@ def milliseconds_after_numpy(statement: str) -> float:
     )
 
 
-def microseconds_to_enqueue(launches: dict[str, Callable[[], object]]) -> dict[str, float]:
-    """The launches take turns. Each round is held back by an event, so the device is idle."""
+def microseconds_to_enqueue(sides: Sequence[Side]) -> list[float]:
+    """The sides take turns. Each round is held back by an event, so the device is idle."""
     queue = clyth.current_queue().to_pyopencl()
-    times: dict[str, list[float]] = {name: [] for name in launches}
+    times: list[list[float]] = [[] for _ in sides]
     for _ in range(ROUNDS):
-        for name, launch in launches.items():
+        for (launch, calls), samples in zip(sides, times, strict=True):
             gate = cl.UserEvent(queue.context)
             cl.enqueue_barrier(queue, wait_for=[gate])
             start = time.perf_counter()
-            for _ in range(LAUNCHES):
-                launch()
-            times[name].append(1e6 * (time.perf_counter() - start) / LAUNCHES)
+            for arguments in calls:
+                launch(*arguments)
+            samples.append(1e6 * (time.perf_counter() - start) / len(calls))
             gate.set_status(cl.command_execution_status.COMPLETE)
             clyth.finish()
-    return {name: statistics.median(values) for name, values in times.items()}
+    return [statistics.median(samples) for samples in times]
 
 
 def main() -> None:
     for name, statement in IMPORTS.items():
         print(f"{name:36}{milliseconds_after_numpy(statement):6.1f} ms")
 
-    y, x = clyth.buffer(256, np.float32), clyth.buffer(256, np.float32)
     queue = clyth.current_queue().to_pyopencl()
     raw = cl.Program(queue.context, SAXPY).build().saxpy
     raw.set_scalar_arg_dtypes([None, None, np.float32])
-    raw_y, raw_x = y.to_pyopencl().data, x.to_pyopencl().data
-    scalars = itertools.count(2.0)
-    launches: dict[str, Callable[[], object]] = {
-        "a cached launch": lambda: saxpy(y, x, 2.0),
-        "with a new scalar each time": lambda: saxpy(y, x, next(scalars)),
-        "the same with PyOpenCL": lambda: raw(queue, (256,), None, raw_y, raw_x, 2.0),
-    }
-    for name, value in microseconds_to_enqueue(launches).items():
-        print(f"{name:36}{value:6.1f} µs")
+
+    def compare(name: str, sizes: list[int], step: float) -> None:
+        pairs = [[clyth.buffer(n, np.float32) for _ in "yx"] for n in sizes]
+        turns = zip(range(LAUNCHES), itertools.cycle(pairs))
+        ours = [(y, x, 2.0 + i * step) for i, (y, x) in turns]
+        # With no local size, PoCL would compile again for each array size.
+        theirs = [
+            (queue, y.shape, (SIZE,), y.to_pyopencl().data, x.to_pyopencl().data, a)
+            for y, x, a in ours
+        ]
+        mine, other = microseconds_to_enqueue([(saxpy, ours), (raw, theirs)])
+        print(f"{name:36}{mine:10.2f}{other:10.2f}{mine / other:7.2f}")
+
+    print(f"{'µs for a cached launch':36}{'clyth':>10}{'PyOpenCL':>10}{'ratio':>7}")
+    compare("to enqueue", [SIZE], 0)
+    compare("with a new scalar", [SIZE], 1)
+    compare("with new buffers", [SIZE] * LAUNCHES, 0)
+    compare("with a new size", [SIZE * (i + 1) for i in range(SIZES)], 0)
 
 
 if __name__ == "__main__":
