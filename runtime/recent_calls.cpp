@@ -100,8 +100,7 @@ Likeness likeness(const Argument& now, const CallArgument& earlier) {
   }
   const auto* then = std::get_if<Constant>(&earlier.value);
   if (then == nullptr) return Likeness::None;
-  return &std::get<Constant>(now.value).value() == &then->value() ? Likeness::Sizes
-                                                                  : Likeness::Form;
+  return std::get<Constant>(now.value) == *then ? Likeness::Sizes : Likeness::Form;
 }
 
 Likeness likeness(Operands operands, const Geometry& geometry, const RecentCall& earlier) {

@@ -1,4 +1,6 @@
 // `explain` and `tune`. Which choice wins is up to the machine, so no test depends on it.
+#include <cmath>
+
 #include "support.hpp"
 
 namespace clyth::test {
@@ -86,6 +88,20 @@ def mark(a, n, at: int32, k, small: clyth.uint8, twice):
   EXPECT_EQ(a.get<std::int32_t>(), (Ints{24, 22, 141, 141}));
   mark(a, 2, 2, 0, 0);
   EXPECT_THROW(mark(a, 2, 3, 0, 0).wait(), KernelError);
+}
+
+TEST(Repeat, ConstantsThatAreEqualOrNearlySo) {
+  const Kernel put = kernel(R"(
+@clyth.task
+def put(a, value):
+    a[0] = value
+)");
+  const Array a = to_device(queue(), Floats{1});
+  for (const double value : {0.0, 0.0, -0.0, 2.0}) {
+    put(a, Constant::number(weak(value)));
+    EXPECT_EQ(a.item<float>(), value);
+    EXPECT_EQ(std::signbit(a.item<float>()), std::signbit(value));
+  }
 }
 
 TEST(Repeat, ArraysThatComeToOverlap) {
