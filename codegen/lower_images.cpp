@@ -42,6 +42,24 @@ ExprPtr sampler_named(std::int64_t flags) {
                                        is_linear ? "LINEAR" : "NEAREST")});
 }
 
+/// PoCL declares the queries of an image1d_buffer and does not define them, which ends the process.
+/// It is the driver that makes macros of built-ins, and it stores an image1d in the same way.
+ExprPtr portable_query(const ExprPtr& query, const Function& function) {
+  const ExprPtr& image = (*query)[0];
+  if (image->type->space != Space::ImageBuffer) return query;
+  const bool is_read = function.variables[image->index].read_only;
+  const std::string_view access = is_read ? "ro" : "wo";
+  const std::string name = fmt::format("py_{}_{}", query->text, access);
+  const std::string symbol = "_cl_" + query->text;
+  return linked(external(name, query->type, {image}),
+                {.source = fmt::format("#ifdef {0}  // PoCL has it only for image1d_t\n"
+                                       "int {1}({2}_only image1d_buffer_t image)\n"
+                                       "    __asm__(\"_Z{3}{4}14ocl_image1d_{5}\");\n"
+                                       "#else\n#define {1} {0}\n#endif\n",
+                                       query->text, name, is_read ? "read" : "write", symbol.size(),
+                                       symbol, access)});
+}
+
 /// Replaces each copy of an image by the parameter that it stands for.
 void resolve_copies(Function& function) {
   std::map<VarId, VarId> originals;
@@ -131,7 +149,8 @@ class ImageLowering {
     if (written.empty()) return map_operands(expr, lower_operand);
     if (expr->op == Op::Load) return lower_operand(access("read", *expr, expr->type));
     if (expr->op == Op::Extent) {
-      return convert(extent(lower_operand((*expr)[0]), expr->index), expr->type);
+      const ExprPtr query = extent(lower_operand((*expr)[0]), expr->index);
+      return convert(portable_query(query, function), expr->type);
     }
     std::vector<ExprPtr> operands = map_operands(expr, lower_operand)->operands;
     if (expr->op == Op::Call) return call(version_of(expr->index, written), expr->type, operands);
@@ -142,7 +161,8 @@ class ImageLowering {
       }
       if (operands.size() == 3) operands[1] = sampler_named(operands[1]->value.integer);
     }
-    return rebuild(expr, std::move(operands));
+    const ExprPtr lowered = rebuild(expr, std::move(operands));
+    return expr->text.starts_with("get_image_") ? portable_query(lowered, function) : lowered;
   }
 
   Program& program_;

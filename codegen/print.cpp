@@ -264,9 +264,9 @@ std::string c_declared_type(const Variable& variable, const Structs& structs) {
   constexpr std::array kSpaces{"global ", "local ", "constant ", ""};
   const Type& type = *variable.type;
   if (type.is_image()) {
-    const ImageType image = image_of(type);
-    return fmt::format("{}_only image{}d{}_t", variable.read_only ? "read" : "write",
-                       image.dimensions, image.layered ? "_array" : "");
+    ImageType image = image_of(type);
+    image.pixel = Scalar::Float32;  // OpenCL's types say nothing of the pixels
+    return fmt::format("{}_only {}_t", variable.read_only ? "read" : "write", image.name());
   }
   if (!type.is_array()) return structs.type_name(type) + (variable.by_reference ? "*" : "");
   return fmt::format("{}{}{}*{}", kSpaces[static_cast<int>(type.space)],

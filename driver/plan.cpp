@@ -273,16 +273,16 @@ void note_access(const State& kernel, const Checked& checked, const BoundArgumen
     const ArrayView view = arguments.array(i);
     if (view.layout == nullptr) continue;
     plan.access[*plan.values[i].argument] = {checked.uses[i].read, checked.uses[i].written};
-    for (std::size_t j = 0; view.layout->image && j < i; ++j) {
+    for (std::size_t j = 0; view.layout->image && j < plan.values.size(); ++j) {
       const ArrayView other = arguments.array(j);
       if (other.layout == nullptr || checked.uses[i].written == checked.uses[j].written ||
           !overlap(view, other))
         continue;
-      kernel.refuse(
-          "ValueError",
-          fmt::format("arguments '{}' and '{}' are the same image, and {}() writes to one",
-                      arguments.name(j), arguments.name(i), kernel.name),
-          "a kernel either reads an image or writes it", &arguments.declared(i));
+      kernel.refuse("ValueError",
+                    fmt::format("arguments '{}' and '{}' are the same {}, and {}() writes to one",
+                                arguments.name(std::min(i, j)), arguments.name(std::max(i, j)),
+                                other.layout->image ? "image" : "memory", kernel.name),
+                    "a kernel either reads an image or writes it", &arguments.declared(i));
     }
     if (checked.uses[i].written && !view.layout->writable) {
       kernel.refuse("ValueError",

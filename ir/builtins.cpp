@@ -165,6 +165,8 @@ constexpr auto kConstants = std::to_array<BuiltinConstant>({
     {"HUGE_VALF", single(Limits<float>::infinity())},
     {"HUGE_VAL", real(Limits<double>::infinity())},
 
+    {"FP_ILOGB0", integer(INT32_MIN)}, {"FP_ILOGBNAN", integer(INT32_MAX)},
+
     {"FLT_RADIX", integer(2)},
     {"FLT_DIG", integer(6)},           {"DBL_DIG", integer(15)},
     {"FLT_MANT_DIG", integer(24)},     {"DBL_MANT_DIG", integer(53)},

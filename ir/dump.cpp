@@ -109,7 +109,7 @@ class Writer {
   }
 
   [[nodiscard]] std::string declaration(VarId id) const {
-    constexpr std::array kSpaces{"global ", "local ", "constant ", "private ", "", ""};
+    constexpr std::array kSpaces{"global ", "local ", "constant ", "private ", "", "", ""};
     const Type* type = function_.variables[id].type;
     return fmt::format("{}: {}{}", name(id),
                        type->is_array() ? kSpaces[static_cast<int>(type->space)] : "",

@@ -8,7 +8,8 @@ namespace clyth {
 
 std::string ImageType::name() const {
   const char* prefix = pixel == Scalar::Float32 ? "" : pixel == Scalar::Int32 ? "i" : "u";
-  return fmt::format("{}image{}d{}", prefix, dimensions, layered ? "_array" : "");
+  const char* suffix = layered ? "_array" : buffered ? "_buffer" : "";
+  return fmt::format("{}image{}d{}", prefix, dimensions, suffix);
 }
 
 std::vector<ImageType> ImageType::all() {
@@ -16,6 +17,7 @@ std::vector<ImageType> ImageType::all() {
   for (const Scalar pixel : {Scalar::Float32, Scalar::Int32, Scalar::UInt32}) {
     for (const int dimensions : {1, 2, 3}) types.push_back({dimensions, false, pixel});
     for (const int dimensions : {1, 2}) types.push_back({dimensions, true, pixel});
+    types.push_back({1, false, pixel, true});
   }
   return types;
 }
@@ -31,13 +33,16 @@ std::optional<ImageType> ImageType::named(std::string_view name) {
 namespace ir {
 
 const Type* image_type(const ImageType& image) {
-  return array_type({image.pixel, 4}, image.layered ? Space::ImageArray : Space::Image,
-                    std::vector(image.rank(), kDynamic));
+  const Space space = image.layered    ? Space::ImageArray
+                      : image.buffered ? Space::ImageBuffer
+                                       : Space::Image;
+  return array_type({image.pixel, 4}, space, std::vector(image.rank(), kDynamic));
 }
 
 ImageType image_of(const Type& type) {
   const bool layered = type.space == Space::ImageArray;
-  return {type.rank() - (layered ? 1 : 0), layered, type.scalar()};
+  return {type.rank() - (layered ? 1 : 0), layered, type.scalar(),
+          type.space == Space::ImageBuffer};
 }
 
 std::string_view pixel_suffix(Scalar pixel) {

@@ -9,7 +9,15 @@
 namespace clyth::ir {
 
 /// The first axis of an ImageArray counts its layers.
-enum class Space : std::uint8_t { Global, Local, Constant, Private, Image, ImageArray };
+enum class Space : std::uint8_t {
+  Global,
+  Local,
+  Constant,
+  Private,
+  Image,
+  ImageArray,
+  ImageBuffer
+};
 
 /// An extent that only the launch knows.
 inline constexpr std::int64_t kDynamic = -1;

@@ -45,6 +45,7 @@ constexpr auto kPackedChannels = std::to_array<Channel>({
 });
 
 cl_mem_object_type object_type(const ImageType& type) {
+  if (type.buffered) return CL_MEM_OBJECT_IMAGE1D_BUFFER;
   if (type.dimensions == 3) return CL_MEM_OBJECT_IMAGE3D;
   if (type.dimensions == 2)
     return type.layered ? CL_MEM_OBJECT_IMAGE2D_ARRAY : CL_MEM_OBJECT_IMAGE2D;
@@ -73,7 +74,8 @@ void require_fit(const Device& device, const ImageType& type, const Shape& shape
   constexpr std::array<cl_device_info, 3> kSolid{
       CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_DEPTH};
   for (int d = 0; d < type.rank(); ++d) {
-    const cl_device_info limit = d == type.dimensions   ? CL_DEVICE_IMAGE_MAX_ARRAY_SIZE
+    const cl_device_info limit = type.buffered          ? CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
+                                 : d == type.dimensions ? CL_DEVICE_IMAGE_MAX_ARRAY_SIZE
                                  : type.dimensions == 3 ? kSolid[d]
                                                         : kFlat[d];
     const auto most = runtime::query<std::size_t>(clGetDeviceInfo, device.handle(), limit);
@@ -85,8 +87,9 @@ void require_fit(const Device& device, const ImageType& type, const Shape& shape
   }
 }
 
-Handle<cl_mem> allocate(const Queue& queue, const ImageType& type, const Shape& shape,
-                        DType stored) {
+/// With a buffer, the image takes its memory and its access from that.
+Handle<cl_mem> allocate(const Queue& queue, const ImageType& type, const Shape& shape, DType stored,
+                        cl_mem buffer) {
   runtime::require_unforked();
   require_fit(queue.device(), type, shape);
   const cl_image_format format = image_format(type, stored);
@@ -97,11 +100,13 @@ Handle<cl_mem> allocate(const Queue& queue, const ImageType& type, const Shape& 
   description.image_height = type.dimensions > 1 ? region[1] : 0;
   description.image_depth = type.dimensions > 2 ? region[2] : 0;
   description.image_array_size = type.layered ? shape[0] : 0;
+  description.buffer = buffer;
+  const cl_mem_flags flags = buffer != nullptr ? 0 : CL_MEM_READ_WRITE;
   Handle<cl_mem> memory;
   const cl_int status = runtime::with_room([&] {
     cl_int made = CL_SUCCESS;
     memory = Handle<cl_mem>::adopt(
-        clCreateImage(queue.context(), CL_MEM_READ_WRITE, &format, &description, nullptr, &made));
+        clCreateImage(queue.context(), flags, &format, &description, nullptr, &made));
     return made;
   });
   if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED || status == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR) {
@@ -116,6 +121,12 @@ Handle<cl_mem> allocate(const Queue& queue, const ImageType& type, const Shape& 
                                      queue.device());
   }
   return memory;
+}
+
+Array pixel_memory(const Queue& queue, const ImageType& type, const Shape& shape, DType stored) {
+  require_fit(queue.device(), type, shape);
+  image_format(type, stored);
+  return Array::empty(queue, {stored.scalar}, {shape[0], stored.lanes});
 }
 
 }  // namespace
@@ -139,7 +150,37 @@ cl_image_format image_format(const ImageType& type, DType stored) {
 }
 
 Image::Image(const Queue& queue, const ImageType& type, const Shape& shape, DType stored)
-    : Image(queue, allocate(queue, type, shape, stored).get()) {}
+    : Image(type.buffered ? over(pixel_memory(queue, type, shape, stored), type.pixel)
+                          : Image(queue, allocate(queue, type, shape, stored, nullptr).get())) {}
+
+Image Image::over(const Array& array, Scalar pixel) {
+  const Shape& shape = array.shape();
+  DType stored = array.dtype();
+  constexpr std::int64_t kMostChannels = 4;
+  if (shape.size() == 2 && stored.lanes == 1 && shape[1] <= kMostChannels) {
+    stored.lanes = static_cast<int>(shape[1]);
+  } else if (shape.size() != 1) {
+    refuse("ValueError", "an image over an array needs one axis of pixels, of up to 4 channels");
+  }
+  if (!array.contiguous() || array.offset() != 0) {
+    refuse("ValueError",
+           "an image needs an array that is contiguous and starts where its buffer does",
+           "make a copy of this view");
+  }
+  const Queue& queue = array.buffer().queue();
+  const ImageType type{.dimensions = 1, .pixel = pixel, .buffered = true};
+  Image image(queue,
+              allocate(queue, type, {shape[0]}, stored, array.buffer().export_handle()).get());
+  image.share_with(array);
+  return image;
+}
+
+void Image::share_with(const Array& array) {
+  buffer_ = array.buffer();
+  layout_.allocation = array.layout().allocation;
+  layout_.origin = array.layout().origin;
+  layout_.writable = layout_.writable && array.layout().writable;
+}
 
 Image Image::wrap(const Queue& queue, cl_mem memory) {
   runtime::require_unforked();
@@ -156,7 +197,7 @@ Image::Image(Queue queue, cl_mem memory)
   const auto found = std::ranges::find(
       types, runtime::query<cl_mem_object_type>(clGetMemObjectInfo, memory, CL_MEM_TYPE),
       object_type);
-  if (found == types.end()) refuse("TypeError", "this memory is a buffer, or an image over one");
+  if (found == types.end()) refuse("TypeError", "this memory is a buffer, not an image");
   const auto ask = [&](cl_image_info name) {
     return static_cast<std::int64_t>(runtime::query<std::size_t>(clGetImageInfo, memory, name));
   };
@@ -171,7 +212,7 @@ Image::Image(Queue queue, cl_mem memory)
   stored_ = {channel->stored,
              static_cast<int>(ask(CL_IMAGE_ELEMENT_SIZE)) / size_of(channel->stored)};
 
-  layout_.image = {found->dimensions, found->layered, channel->pixel};
+  layout_.image = {found->dimensions, found->layered, channel->pixel, found->buffered};
   layout_.dtype = {channel->pixel, 4};
   if (found->layered) layout_.shape.push_back(ask(CL_IMAGE_ARRAY_SIZE));
   if (found->dimensions > 2) layout_.shape.push_back(ask(CL_IMAGE_DEPTH));
@@ -180,6 +221,9 @@ Image::Image(Queue queue, cl_mem memory)
   layout_.allocation = reinterpret_cast<std::uintptr_t>(memory);
   const auto flags = runtime::query<cl_mem_flags>(clGetMemObjectInfo, memory, CL_MEM_FLAGS);
   layout_.writable = (flags & CL_MEM_READ_ONLY) == 0;
+  if (!found->buffered) return;
+  auto* const buffer = runtime::query<cl_mem>(clGetImageInfo, memory, CL_IMAGE_BUFFER);
+  share_with({Buffer::wrap(queue_, buffer), {stored_.scalar}, {shape()[0], stored_.lanes}});
 }
 
 std::size_t Image::size_bytes() const {

@@ -112,6 +112,10 @@ void require_inside(Context& ctx, const Operand& given, const ExprPtr& coordinat
 ExprPtr sample(const NativeCall& call, const ImageType& type) {
   Context& ctx = call.ctx;
   const auto& given = call.arguments.positional;
+  if (type.buffered) {
+    fail(given[1].span, fmt::format("{} takes no sampler", type.name()),
+         "leave it out, or use an image1d");
+  }
   const std::vector<Operand> coordinates = coordinates_of(ctx, type, given[2]);
   const bool has_floats = std::ranges::any_of(
       coordinates, [&](const Operand& c) { return is_float(scalar_type(ctx, c.value).scalar); });

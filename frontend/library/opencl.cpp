@@ -62,9 +62,16 @@ Value synchronize(const NativeCall& call) {
   return {};
 }
 
+/// A row of the table. The extensions of OpenCL 1.0 call `atomic_add` `atom_add`.
+const ir::Builtin* builtin_named(std::string_view name) {
+  constexpr std::string_view kOld = "atom_";
+  if (!name.starts_with(kOld)) return ir::find_builtin(name);
+  return ir::find_builtin(fmt::format("atomic_{}", name.substr(kOld.size())));
+}
+
 Value atomic(const NativeCall& call) {
   Context& ctx = call.ctx;
-  const ir::Builtin& builtin = *ir::find_builtin(call.name);
+  const ir::Builtin& builtin = *builtin_named(call.name);
   const std::vector<ir::Overload>& overloads = ir::overloads_of(builtin);
   const std::size_t count = overloads[0].parameters.size() + 1;
   if (call.arguments.positional.size() + 1 == count) {
@@ -158,9 +165,47 @@ Matched match(const NativeCall& call, const ir::Builtin& builtin) {
   return {std::move(x), type, weak};
 }
 
+/// An int32 for each lane of a float.
+ExprPtr for_lanes(const ExprPtr& x, ExprPtr (*f)(const ExprPtr&)) {
+  if (!x->type->is_vector()) return f(x);
+  std::vector<ExprPtr> lanes;
+  lanes.reserve(x->type->lanes());
+  for (int lane = 0; lane < x->type->lanes(); ++lane) lanes.push_back(f(ir::lane(x, lane)));
+  return ir::vector(ir::number_type(Scalar::Int32, x->type->lanes()), std::move(lanes));
+}
+
+ExprPtr int32_constant(std::int32_t value) {
+  return ir::constant(ir::number_type(Scalar::Int32), value);
+}
+
+/// OpenCL lets each device choose FP_ILOGB0 and FP_ILOGBNAN. Ours are the same on all.
+ExprPtr binary_exponent(const ExprPtr& x) {
+  const ExprPtr own =
+      ir::intrinsic(*ir::find_builtin("ilogb"), ir::number_type(Scalar::Int32), {x});
+  const ExprPtr is_zero = ir::binary(Op::Equal, x, ir::float_constant(x->type, 0));
+  const ExprPtr is_nan =
+      ir::intrinsic(*ir::find_builtin("isnan"), ir::number_type(Scalar::Bool), {x});
+  return ir::select(is_zero, int32_constant(INT32_MIN),
+                    ir::select(is_nan, int32_constant(INT32_MAX), own));
+}
+
+/// The sign of the gamma function, which NVIDIA's `lgamma_r` can get wrong. It is zero at the
+/// poles.
+ExprPtr gamma_sign(const ExprPtr& x) {
+  const ExprPtr below = ir::intrinsic("floor", {x});
+  const ExprPtr half = ir::binary(Op::Mul, below, ir::float_constant(x->type, 0.5));
+  const ExprPtr is_odd = ir::binary(Op::Less, ir::intrinsic("floor", {half}), half);
+  const ExprPtr between_poles = ir::select(is_odd, int32_constant(-1), int32_constant(1));
+  return ir::select(ir::binary(Op::Greater, x, ir::float_constant(x->type, 0)), int32_constant(1),
+                    ir::select(ir::binary(Op::Less, below, x), between_poles, int32_constant(0)));
+}
+
 Value pure_builtin(const NativeCall& call) {
   const ir::Builtin& builtin = *ir::find_builtin(call.name);
   auto [x, type, weak] = match(call, builtin);
+  if (call.name == "ilogb") {
+    return Value::number(for_lanes(reuse(call.ctx, x[0], "x"), binary_exponent), weak);
+  }
   // Range analysis knows these as operators.
   if (type->is_integer() && call.name == "clamp") {
     return Value::number(ir::binary(Op::Min, ir::binary(Op::Max, x[0], x[1]), x[2]), weak);
@@ -176,7 +221,12 @@ Value two_results(const NativeCall& call) {
   Context& ctx = call.ctx;
   // But for that argument, they have the overloads of these.
   auto [x, type, weak] = match(call, *ir::find_builtin(call.name == "remquo" ? "fmod" : "sin"));
-  const bool gives_int = has_word("frexp lgamma_r remquo", call.name);
+  if (call.name == "lgamma_r") {
+    const ExprPtr given = reuse(ctx, x[0], "x");
+    return Value::of(Kind::Tuple, {Value::number(ir::intrinsic("lgamma", {given}), weak),
+                                   Value::number(for_lanes(given, gamma_sign), false)});
+  }
+  const bool gives_int = has_word("frexp remquo", call.name);
   const DType other{gives_int ? Scalar::Int32 : type->scalar(), type->lanes()};
   const ExprPtr place = ctx.function.read(ctx.function.add_variable(
       "second", ir::array_type(other, ir::Space::Private, {}), ir::Variable::Role::Storage));
@@ -269,7 +319,7 @@ std::span<const Native> runtime_functions() {
 }
 
 NativeHandler opencl_function(std::string_view name) {
-  const ir::Builtin* builtin = ir::find_builtin(name);
+  const ir::Builtin* builtin = builtin_named(name);
   if (builtin == nullptr) return target_of(name) ? reinterpret_or_convert : memory_function(name);
   switch (builtin->effect) {
     case ir::BuiltinEffect::GlobalQuery:

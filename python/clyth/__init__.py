@@ -20,7 +20,7 @@ _HOMES = {
     + " ".join(
         f"{prefix}image{form}"
         for prefix in ("", "i", "u")
-        for form in ("1d", "2d", "3d", "1d_array", "2d_array")
+        for form in ("1d", "2d", "3d", "1d_array", "2d_array", "1d_buffer")
     ),
     "clyth._memory": "DeviceArray Shared buffer shared to_device",
     "clyth._native": "Event Queue __version__ current_queue finish pooled_bytes release_pool",

@@ -159,13 +159,16 @@ image2d: Any
 image3d: Any
 image1d_array: Any
 image2d_array: Any
+image1d_buffer: Any
 iimage1d: Any
 iimage2d: Any
 iimage3d: Any
 iimage1d_array: Any
 iimage2d_array: Any
+iimage1d_buffer: Any
 uimage1d: Any
 uimage2d: Any
 uimage3d: Any
 uimage1d_array: Any
 uimage2d_array: Any
+uimage1d_buffer: Any

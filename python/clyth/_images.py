@@ -8,6 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from clyth import _native
+from clyth._memory import DeviceArray
 
 _PIXELS = {"": np.dtype("float32"), "i": np.dtype("int32"), "u": np.dtype("uint32")}
 
@@ -32,7 +33,7 @@ class ImageType:
 TYPES = {
     name: ImageType(name, int(form[0]), form.endswith("array"), pixel)
     for prefix, pixel in _PIXELS.items()
-    for form in ("1d", "2d", "3d", "1d_array", "2d_array")
+    for form in ("1d", "2d", "3d", "1d_array", "2d_array", "1d_buffer")
     for name in [f"{prefix}image{form}"]
 }
 globals().update(TYPES)
@@ -96,14 +97,31 @@ class Image:
         return f"<clyth.{self.type.name} of shape {self.shape}, {self.channels} x {self.dtype}>"
 
 
-def to_image(values: npt.ArrayLike, type: ImageType = TYPES["image2d"]) -> Image:
+def _over(array: DeviceArray, type: ImageType) -> Image:
+    if not type.name.endswith("buffer"):
+        raise TypeError(
+            f"{type!r} cannot share a device array's memory\n"
+            "hint: use clyth.image1d_buffer or its like, or pass the array's .get()"
+        )
+    if isinstance(array._storage, _native.Buffer):
+        return Image(_native.Image.over(array, type.name))
+    host = array._on_host()
+    if host.ndim not in (1, 2) or not host.size or array.offset or not host.flags.c_contiguous:
+        raise ValueError("an image needs one contiguous axis of pixels, from its buffer's start")
+    return Image(host.reshape(len(host), -1), type)
+
+
+def to_image(values: npt.ArrayLike | DeviceArray, type: ImageType = TYPES["image2d"]) -> Image:
     """A copy on the device. An axis beyond those of the type holds 1, 2 or 4 channels.
 
     An `image2d` and its like hold floats, or integers of 8 or 16 bits that kernels see as numbers
-    up to 1. An `iimage2d` holds signed integers, and a `uimage2d` unsigned ones.
+    up to 1. An `iimage2d` holds signed integers, and a `uimage2d` unsigned ones. An
+    `image1d_buffer` of a device array is no copy: the two share their memory.
     """
     if not isinstance(type, ImageType):
         raise TypeError(f"expected a type such as clyth.image2d, not {type!r}")
+    if isinstance(values, DeviceArray):
+        return _over(values, type)
     host = np.asarray(values)
     if host.ndim not in (type.rank, type.rank + 1) or host.size == 0:
         raise ValueError(f"an array of shape {host.shape} cannot be made into {type!r}")

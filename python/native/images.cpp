@@ -3,6 +3,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include "clyth/image.hpp"
+#include "memory.hpp"
 #include "python.hpp"
 
 namespace clyth::python {
@@ -30,6 +31,10 @@ void bind_images(nb::module_& module) {
                   [](const Queue& queue, std::uintptr_t raw) {
                     auto* const memory = reinterpret_cast<cl_mem>(raw);
                     return Image::wrap(queue.for_memory(memory), memory);
+                  })
+      .def_static("over",
+                  [](const View& view, std::string_view type) {
+                    return Image::over(view.array.value(), ImageType::named(type).value().pixel);
                   })
       .def("describe",
            [](const Image& image) {

@@ -192,7 +192,8 @@ def test_vectors_and_atomics(device, tuning):
     expected[np.arange(n) % 3 > 0, 1] = -1
     np.testing.assert_array_equal(result.out, expected)
     lengths = np.linalg.norm(p.astype(float), axis=1) * np.where(np.arange(n) == 5, 1e30, 1)
-    lengths[6] = np.nan
+    # OpenCL leaves open whether the infinity wins, as it does in hypot, or the NaN.
+    lengths[6] = np.inf if result.lengths[6] == np.inf else np.nan
     assert_same(result.lengths, lengths.astype(np.float32), rtol=1e-6)
     assert result.counts.tolist() == [10, 9, 9, 9, 4]
 

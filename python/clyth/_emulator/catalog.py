@@ -71,7 +71,9 @@ QUERIES = (
     "get_group_id get_num_groups"
 ).split()
 FENCES = "barrier mem_fence read_mem_fence write_mem_fence".split()
-ATOMICS = [f"atomic_{name}" for name in "add sub xchg min max cmpxchg inc dec and or xor".split()]
+_UPDATES = "add sub xchg min max cmpxchg inc dec and or xor".split()
+#: Each name, and the one that OpenCL 1.1 gave the function.
+ATOMICS = {f"{old}_{name}": f"atomic_{name}" for old in ("atomic", "atom") for name in _UPDATES}
 
 COLLECTIVES = ["work_group_reduce", "work_group_scan", "work_group_scan_exclusive"]
 COPIES = ["async_work_group_copy", "async_work_group_strided_copy", "wait_group_events"]
@@ -137,6 +139,7 @@ def constants() -> dict[str, Any]:
     for name, bits in {"CHAR": 8, "SCHAR": 8, "SHRT": 16, "INT": 32, "LONG": 64}.items():
         table[f"{name}_MIN"], table[f"{name}_MAX"] = -(1 << bits - 1), (1 << bits - 1) - 1
     table |= {"UCHAR_MAX": 2**8 - 1, "USHRT_MAX": 2**16 - 1, "UINT_MAX": 2**32 - 1}
+    table |= {"FP_ILOGB0": table["INT_MIN"], "FP_ILOGBNAN": table["INT_MAX"]}
     table["ULONG_MAX"] = np.uint64(2**64 - 1)
 
     single, double = np.finfo(np.float32), sys.float_info

@@ -22,7 +22,7 @@ def _fract(scalar: DType, x: float) -> tuple[float, float]:
 
 def _gamma_and_sign(scalar: DType, x: float) -> tuple[float, int]:
     """The sign is zero at the function's poles."""
-    is_pole = not math.isfinite(x) or (x <= 0 and x == math.floor(x))
+    is_pole = x != x or (x <= 0 and x == np.floor(x))
     return _OF["lgamma"](x), 0 if is_pole else -1 if x < 0 and math.floor(x) % 2 else 1
 
 

@@ -102,7 +102,7 @@ def with_launch(name: str, body: Function) -> Function:
 def implement(name: str) -> Function:
     bodies: dict[str, Function] = {
         **{query: partial(_query, query) for query in _QUERIES},
-        **{atomic: partial(_atomic, atomic) for atomic in ATOMICS},
+        **{alias: partial(_atomic, atomic) for alias, atomic in ATOMICS.items()},
         # A fence orders one work-item's own accesses, which are in order here already.
         **dict.fromkeys(FENCES, lambda launch, flags=0: None),
         "barrier": _barrier,

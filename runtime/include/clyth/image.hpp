@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "clyth/array.hpp"
 #include "clyth/element.hpp"
 #include "clyth/image_type.hpp"
 #include "clyth/plan.hpp"
@@ -26,6 +28,9 @@ class Image {
       : Image(queue, type, shape, dtype_of<std::ranges::range_value_t<R>>) {
     write(std::as_bytes(std::span(pixels)));
   }
+  /// An `image1d_buffer` in an array's own memory. The array is contiguous and starts where its
+  /// buffer does. The lanes of its elements, or a second axis, are the channels.
+  static Image over(const Array& array, Scalar pixel = Scalar::Float32);
   /// Someone else's image, of any format, with no copy. They keep their own reference.
   static Image wrap(const Queue& queue, cl_mem memory);
 
@@ -55,10 +60,13 @@ class Image {
 
  private:
   Image(Queue queue, cl_mem memory);
+  /// Makes it overlap with the array, as far as launches can tell.
+  void share_with(const Array& array);
   void require_stored(DType wanted) const;
   void require_size(std::size_t bytes) const;
 
   Queue queue_;
+  std::optional<Buffer> buffer_;  // of an image1d_buffer
   Handle<cl_mem> memory_;
   ArrayLayout layout_;
   DType stored_;

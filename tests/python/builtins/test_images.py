@@ -118,6 +118,46 @@ def test_images_and_samplers_of_pyopencl(run):
     assert clyth.to_image(pixels).to_pyopencl().shape == (3, 2)
 
 
+@clyth.kernel
+def backwards(out: clyth.image1d_buffer, line):
+    i = clrt.get_global_id(0)
+    assert clrt.get_image_channel_order(out) == clrt.get_image_channel_order(line) == clrt.CLK_RGBA
+    out[i] = clrt.read_imagef(line, clrt.get_image_width(line) - 1 - i)
+
+
+def test_images_over_buffers(run):
+    pixels = (noise(40, 4) * 255).astype(np.uint8)
+    source, target = clyth.to_device(0 * pixels), clyth.buffer(len(pixels), float4)
+    line, out = (clyth.to_image(a, clyth.image1d_buffer) for a in (source, target))
+    source.set(pixels)
+    run(backwards, out, line)
+    np.testing.assert_allclose(target.get(), pixels[::-1] / 255, rtol=1e-6)
+    copy = clyth.to_image(0 * pixels, clyth.image1d_buffer)
+    run(backwards, copy, out.to_pyopencl())
+    np.testing.assert_array_equal(copy.get(), pixels)
+
+
+def test_wrong_images_over_buffers():
+    @clyth.task
+    def program(out: float4[:], line):
+        out[0] = line[1]
+
+    array = clyth.to_device(noise(8, 4))
+    line = clyth.to_image(array, clyth.image1d_buffer)
+    for same in (line, line.to_pyopencl()):
+        with pytest.raises(ValueError, match="'out' and 'line' are the same memory"):
+            program(array, same)
+    with pytest.raises(clyth.CompileError, match="image1d_buffer takes no sampler"):
+        pick(array, line, EDGE, 0)
+    with pytest.raises(TypeError, match="must be image1d_buffer, and it is image1d"):
+        backwards(clyth.to_image(noise(8, 4), clyth.image1d), line)
+    with pytest.raises(TypeError, match="cannot share"):
+        clyth.to_image(array, clyth.image1d)
+    for view in (array[1:], array[::2], array.reshape(2, 16), array[:0]):
+        with pytest.raises(ValueError, match="image"):
+            clyth.to_image(view, clyth.image1d_buffer)
+
+
 def test_wrong_calls():
     picture = clyth.to_image(noise(2, 2, 4))
     with pytest.raises(ValueError, match="same image"):
@@ -144,9 +184,11 @@ def test_emulation_needs_no_device(python, no_device):
 
         out, picture = (clyth.to_image(np.int8(v), clyth.iimage1d) for v in ([0, 0], [3, 4]))
         copy(out, picture)
-        print(out.get())
+        array = clyth.to_device(np.int8([0, 0]))
+        copy(clyth.to_image(array, clyth.iimage1d_buffer), picture)
+        print(out.get(), array.get())
     """
-    assert python(script, env={"CLYTH_EMULATE": "1", **no_device}).stdout == "[5 0]\n"
+    assert python(script, env={"CLYTH_EMULATE": "1", **no_device}).stdout == "[5 0] [5 0]\n"
 
 
 def test_images_in_a_tuple_and_their_rows(run):

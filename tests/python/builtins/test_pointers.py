@@ -48,6 +48,42 @@ def test_halves(run):
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_what_devices_disagree_on(run, dtype):
+    @clyth.kernel
+    def program(out, x):
+        i = clrt.get_global_id(0)
+        pair = float2(1, x[i])
+        out[i] = (
+            clrt.ilogb(x[i]),
+            clrt.ilogb(pair).y,
+            clrt.lgamma_r(x[i])[1],
+            clrt.lgamma_r(pair)[1].y,
+        )
+
+    x = [0, -0.0, math.nan, math.inf, -3, 12, *(k / 4 for k in range(-41, 12, 2))]
+    out = np.zeros((len(x), 4), np.int32)
+    run(program, out, np.array(x, dtype))
+    exponents = [clrt.FP_ILOGB0] * 2 + [clrt.FP_ILOGBNAN, clrt.INT_MAX]
+    exponents += [math.frexp(v)[1] - 1 for v in x[4:]]
+    signs = [0, 0, 0, 1, 0, *(math.copysign(1, math.gamma(v)) for v in x[5:])]
+    np.testing.assert_array_equal(out.T, [exponents, exponents, signs, signs])
+
+
+def test_old_names_of_atomics(run):
+    @clyth.kernel
+    def program(a):
+        i = clrt.get_global_id(0)
+        clrt.atom_add(a, 0, i), clrt.atom_sub(a, 1, i), clrt.atom_inc(a, 2), clrt.atom_dec(a, 3)
+        clrt.atom_min(a, 4, i), clrt.atom_max(a, 5, i), clrt.atom_xchg(a, 6, 9)
+        clrt.atom_and(a, 7, ~i), clrt.atom_or(a, 8, i), clrt.atom_xor(a, 9, i)
+        clrt.atom_cmpxchg(a, 10, 2, 7)
+
+    a = np.full(11, 2)
+    run(program, a, global_work_size=5)
+    assert a.tolist() == [12, -8, 7, -3, 0, 4, 9, 0, 7, 6, 7]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_two_results(run, dtype):
     @clyth.kernel
     def program(out, x):

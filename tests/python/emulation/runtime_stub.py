@@ -55,8 +55,8 @@ def declarations():
         yield f"def {name}(dimension: int, /) -> int: ..."
     for name in catalog.FENCES:
         yield f"def {name}(flags: int = ..., /) -> None: ..."
-    for name in catalog.ATOMICS:
-        operands = OPERANDS.get(name, "value: _Any, ")
+    for name, atomic in catalog.ATOMICS.items():
+        operands = OPERANDS.get(atomic, "value: _Any, ")
         yield f"def {name}(array: _Any, index: _Any, {operands}/) -> _Any: ..."
     for name, signatures in catalog.SIGNATURES.items():
         count = len(re.findall(r"\w+", signatures.split(";")[0])) - 1

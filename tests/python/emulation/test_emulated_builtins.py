@@ -36,7 +36,7 @@ def combinations(dtype, values, names="xyz"):
 def test_names_and_signatures_are_the_compilers():
     rows = dict(compiler_rows())
     assert {name: text for name, text in rows.items() if text} == catalog.SIGNATURES
-    effects = {*catalog.QUERIES, *catalog.FENCES, *catalog.ATOMICS}
+    effects = {*catalog.QUERIES, *catalog.FENCES, *catalog.ATOMICS.values()}
     assert {name for name, text in rows.items() if not text} == effects
     assert set(re.findall(r'\{"([A-Z][A-Z_0-9]+)",', TABLE)) == set(catalog.constants())
 
