@@ -63,7 +63,7 @@ def np_sinc(x):
 
 def np_nextafter(x, y):  # of float16
     if x == y or x != x or y != y:
-        return x if y == y else y
+        return y if x == x else x
     if x == 0:
         return np.copysign(np.finfo(x).smallest_subnormal, y)
     bits = x.view(np.uint16)
@@ -312,9 +312,9 @@ Value where(const NativeCall& call) {
   const Operands& given = numbers(call, 3);
   const ExprPtr condition = truth(call.ctx, given[0]);
   const ir::Type* type = ir::number_type(result_type(call, {given[1], given[2]}));
-  ExprPtr if_true = cast(call.ctx, given[1], type, Cast::Explicit);
+  ExprPtr if_true = cast(call.ctx, given[1], type, Cast::Operand);
   return sized(
-      ir::select(condition, std::move(if_true), cast(call.ctx, given[2], type, Cast::Explicit)));
+      ir::select(condition, std::move(if_true), cast(call.ctx, given[2], type, Cast::Operand)));
 }
 
 Value sign(const NativeCall& call) {

@@ -15,7 +15,7 @@ UNARY = (
 BINARY = (
     "add subtract multiply true_divide floor_divide mod fmod bitwise_and bitwise_xor left_shift "
     "right_shift logical_and logical_or logical_xor less greater_equal not_equal gcd lcm copysign "
-    "nextafter heaviside isclose"
+    "heaviside isclose"
 )
 OTHERS = [
     *("np.divmod(a, b)[1]", "np.modf(a)[0]", "np.frexp(a)[0]", "np.ldexp(a, 3)"),
@@ -26,6 +26,8 @@ OTHERS = [
     *("np.where(b, a, 3)", "np.where(a > b, 0.5, b)", "np.isclose(a, 0.1, atol=1, equal_nan=True)"),
     # Which zero wins a tie depends on the processor that NumPy runs on.
     *("np.maximum(a, b) + 0", "np.fmin(a, b) + 0", "np.clip(a, b, 100) + 0", "np.clip(a, 1, 2.5)"),
+    # Before NumPy 2.5, float16 went from one zero toward the other by staying.
+    "np.nextafter(a, b) if a != b else np.nextafter(b, b)",
     *("np.clip(a, -1000, None)", "np.clip(a, max=1000)", "np.nan_to_num(a, nan=2, posinf=9)"),
 ]
 
@@ -55,7 +57,7 @@ def test_python_numbers_and_mixed_types(device):
         *(f"np.{name}(int(n), 3)" for name in "add floor_divide mod less gcd divide".split()),
         *("np.floor_divide(5, int(n))", "np.add(True, bool(n))", "np.power(int(n), 2)"),
         *("np.sign(float(x))", "np.real(int(n))", "np.imag(float(x))", "np.negative(int(n))"),
-        *("np.where(n > 0, 1, 2.5)", "np.where(n > 0, byte, 300)", "np.clip(0.5, x, 7) + 0"),
+        *("np.where(n > 0, 1, 2.5)", "np.where(n > 0, byte, 200)", "np.clip(0.5, x, 7) + 0"),
         *("np.clip(byte, int(n) % 700 - 500, int(n) % 1000)", "np.isclose(int(n), x)"),
         *("np.copysign(byte, np.int8(n))", "np.copysign(np.int16(n), np.uint16(n))"),
         *("np.copysign(byte, -2.0)", "np.copysign(byte, -2)", "np.multiply(1j, np.float64(byte))"),
@@ -70,6 +72,19 @@ def test_python_numbers_and_mixed_types(device):
     ]
     operands = {"n": left(edges("int64")), "x": right(edges("float32"))}
     device.table(expressions, {**operands, "byte": right(edges("uint8"))}, typed=True)
+
+
+def test_what_numpy_2_5_changed(device):
+    text = """
+    @clyth.task
+    def program(zeros, byte, n):
+        zeros[0], zeros[1] = np.nextafter(zeros[0], zeros[1]), np.nextafter(zeros[1], zeros[0])
+        byte[0] = np.where(n < 0, byte[0], n)  # here
+    """
+    arrays = np.array([0.0, -0.0], np.float16), np.zeros(1, np.uint8)
+    result = device.run(text, *arrays, 255)
+    assert (np.signbit(result.zeros).tolist(), result.byte[0]) == ([True, False], 255)
+    assert "OverflowError" in device.fails(text, *arrays, 300)
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float64"])

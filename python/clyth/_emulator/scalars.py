@@ -19,6 +19,7 @@ from clyth._emulator.promotion import (
     FLOAT64,
     DType,
     NumberType,
+    as_operand,
     complex_of,
     convert,
     named_type,
@@ -70,6 +71,10 @@ def elementwise(function: Function, real: DType) -> Function:
         if real == FLOAT32 and common.scalar.kind in "fc" and function not in (np.real, np.imag):
             sized = common._replace(weak=False)
             operands[promoted] = [x if x is None else convert(x, sized) for x in operands[promoted]]
+        if function is np.where:  # before NumPy 2.5, an int that does not fit wraps
+            operands[1:] = [
+                as_operand(x, common.scalar) if type(x) is int else x for x in operands[1:]
+            ]
         lanes = [np.asarray(x) if isinstance(x, Vector) else x for x in operands]
         return finish(function(*lanes, **keywords), common)
 
