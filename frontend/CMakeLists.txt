@@ -68,7 +68,7 @@ add_subdirectory(syntax)
 target_link_libraries(clyth_frontend PUBLIC clyth_ir)
 
 # The library's Python becomes string literals.
-foreach(name arrays iterables linalg)
+foreach(name arrays iterables composed linalg)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/library/written/${name}.py)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
   file(READ ${source} text)

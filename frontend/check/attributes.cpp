@@ -46,9 +46,10 @@ Value method(std::string_view owner, ast::Identifier name, const Value& self) {
 Value array_attribute(Context& ctx, const Operand& base, ast::Identifier name, Span span) {
   // Methods that are NumPy's functions of the same names, and those that are not.
   constexpr std::string_view kFunctions =
-      "all any argmax argmin argsort astype clip conj conjugate copy cumprod cumsum dot max mean "
+      "all any argmax argmin argsort astype clip conj conjugate copy cumprod cumsum diagonal dot "
+      "max mean "
       "min prod ravel round "
-      "std sum swapaxes trace var";
+      "std sum swapaxes take trace var";
   constexpr std::string_view kMethods = "fill flatten item reshape sort tolist transpose";
   const Value& array = base.value;
   const Record* record = array.is_array() ? array.dtype().record : nullptr;
@@ -72,10 +73,14 @@ Value array_attribute(Context& ctx, const Operand& base, ast::Identifier name, S
     for_each_word(names, [&](std::string_view word) { known.emplace_back(word); });
   for (const Field& field : record != nullptr ? record->fields : std::vector<Field>())
     known.insert(known.begin(), field.name);
+  const bool is_record = describe(array) == "record";
+  std::string hint = ir::did_you_mean(name, known);
+  if (is_record && hint.empty())
+    hint = fmt::format("call a Structure's method through its class: Class.{}(record)", name);
   fail(span,
-       fmt::format("{} in a kernel has no attribute '{}'",
-                   describe(array) == "record" ? "a record" : "an array", name),
-       ir::did_you_mean(name, known));
+       fmt::format("{} in a kernel has no attribute '{}'", is_record ? "a record" : "an array",
+                   name),
+       std::move(hint));
 }
 
 /// A missing attribute is an error only if the union turns out to hold that item.

@@ -32,6 +32,13 @@ std::string fault_text(const ir::Fault& fault, const std::vector<ExprPtr>& value
   return text.empty() ? fault.exception : fmt::format("{}: {}", fault.exception, text);
 }
 
+/// Whether the user's generator is running, and not waiting at a `yield` for its consumer.
+bool is_running_generator(const Frame* frame) {
+  const bool runs = frame->consumer != nullptr ? !frame->consumer_failed : !frame->pauses.empty();
+  // A list comprehension may be compiled as a generator, and Python's is none.
+  return runs && !frame->stands_for && !frame->node->span.text().starts_with('[');
+}
+
 }  // namespace
 
 Exits::Exits(Context& ctx, ir::Label target, bool continues)
@@ -200,6 +207,11 @@ void require(Context& ctx, ExprPtr condition, Span span, std::string exception,
 }
 
 void raise(Context& ctx, ir::Fault fault, std::vector<ExprPtr> values) {
+  if (fault.exception == "StopIteration" && std::ranges::any_of(ctx.frames, is_running_generator)) {
+    // Python raises this where the generator is used.
+    fault = {"RuntimeError", {"generator raised StopIteration"}, ctx.specializer.calls.back().span};
+    values.clear();
+  }
   const Span span = fault.span = ctx.locate(fault.span);
   if (ctx.evaluating()) fail(span, "this raises " + fault_text(fault, values));
   const int id = ctx.specializer.add_fault(std::move(fault));

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "frontend/check/arrays.hpp"
+#include "frontend/library/library.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -171,7 +172,12 @@ bool is_array_like(const Value& value) {
 Value as_array(Context& ctx, const Operand& operand, std::optional<DType> dtype) {
   if (operand.value.is_array()) return operand.value;
   if (operand.value.is(Kind::Union)) {
-    return dispatch(ctx, operand, [&](const Operand& one) { return as_array(ctx, one, dtype); });
+    const Operand each{
+        dispatch(ctx, operand, [&](const Operand& one) { return as_array(ctx, one, dtype); }),
+        operand.span};
+    // Views that go different ways, as a row and a column do, are chosen between at each element.
+    if (!each.value.is(Kind::Union)) return each.value;
+    return view_like(call(ctx, written_function("ndarray.chosen"), {each}, operand.span));
   }
   if (!is_array_like(operand.value)) {
     check_usable(operand);

@@ -130,6 +130,10 @@ Operand to_iterable(Context& ctx, const Operand& value) {
 }
 
 ExprPtr length_of(Context& ctx, const Operand& iterable) {
+  if (iterable.value.is(Kind::Union) && iterable.value.has(Kind::Array)) {
+    const auto each = [&](const Operand& one) { return Value::integer(length_of(ctx, one)); };
+    return dispatch(ctx, iterable, each).expr;
+  }
   const Value& value = iterable.value;
   check_usable(iterable);
   if (value.is_sequence()) return ir::index_constant(std::ssize(value.items()));
@@ -157,6 +161,8 @@ ExprPtr length_of(Context& ctx, const Operand& iterable) {
 }
 
 Value item_at(Context& ctx, const Operand& iterable, const ExprPtr& position) {
+  if (iterable.value.is(Kind::Union))
+    return dispatch(ctx, iterable, [&](const Operand& one) { return item_at(ctx, one, position); });
   const Value& value = iterable.value;
   check_usable(iterable);
   switch (value.kind) {

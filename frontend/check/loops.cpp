@@ -1,4 +1,4 @@
-// Loops. One over a tuple is unrolled; any other becomes an IR loop.
+// Loops. One over a tuple is unrolled; any other becomes an IR loop, if its body allows.
 //
 // The types at an IR loop's head depend on its body, and the body's on the head. So the body is
 // checked against a guess, and again with a wider one until they agree. Promotion only widens, so
@@ -9,6 +9,7 @@
 
 #include "frontend/check/arrays.hpp"
 #include "frontend/check/generators.hpp"
+#include "frontend/check/specializer.hpp"
 #include "frontend/library/library.hpp"
 #include "frontend/limits.hpp"
 
@@ -64,7 +65,9 @@ class Mark {
       : ctx_(ctx),
         warnings_(ctx.warnings.size()),
         doubts_(ctx.doubts.size()),
-        changes_(ctx.changes.size()) {
+        changes_(ctx.changes.size()),
+        calls_(ctx.specializer.calls.size()) {
+    for (const Frame* frame : ctx.frames) in_consumer_.push_back(frame->consumer_failed);
     for (const Exits* exits : ctx.exits) edges_.push_back(exits->edges.size());
   }
 
@@ -73,6 +76,10 @@ class Mark {
     ctx_.warnings.resize(warnings_);
     ctx_.doubts.resize(doubts_);
     ctx_.changes.resize(changes_);
+    // An error leaves these as they were where it happened.
+    ctx_.specializer.calls.resize(calls_);
+    for (std::size_t i = 0; i < in_consumer_.size(); ++i)
+      ctx_.frames[i]->consumer_failed = in_consumer_[i];
   }
 
  private:
@@ -81,6 +88,8 @@ class Mark {
   std::size_t warnings_;
   std::size_t doubts_;
   std::size_t changes_;
+  std::size_t calls_;
+  std::vector<bool> in_consumer_;
 };
 
 /// Checks the body of an IR loop, which `work` emits. Leaves the locals as they are at its head.
@@ -217,6 +226,32 @@ void check_counted(Context& ctx, const Source& source, const Site& site, Visitor
     visit(is_range ? Value::integer(counter) : item_at(ctx, source.get(), counter), next);
   });
   emit(ctx, std::move(loop));
+}
+
+/// A short loop is unrolled after all if its body is refused, which may be for want of a
+/// compile-time index.
+void check_counted_or_unroll(Context& ctx, const Source& source, const Site& site, Visitor visit) {
+  constexpr Int128 kMostRetried = 64;
+  const Operand iterable = source.get();
+  Int128 count = 0;
+  if (!iterable.value.is_array()) {
+    ir::Body discarded;
+    const Override out(ctx.out, &discarded);
+    count = ir::constant_integer(*length_of(ctx, iterable)).value_or(0);
+  }
+  if (count < 1 || count > kMostRetried) return check_counted(ctx, source, site, visit);
+  const Mark mark(ctx);
+  Locals entry = ctx.locals;
+  const std::size_t emitted = ctx.out->size();
+  try {
+    return check_counted(ctx, source, site, visit);
+  } catch (const CompileError&) {
+    mark.rewind();
+    ctx.out->erase(ctx.out->begin() + static_cast<std::ptrdiff_t>(emitted), ctx.out->end());
+    ctx.locals = std::move(entry);
+    ctx.reachable = true;
+  }
+  unroll(ctx, source, site, static_cast<std::size_t>(count), visit);
 }
 
 /// `reversed(range(1, n))` as a range, so that the user's variable is the loop's counter.
@@ -406,7 +441,8 @@ void iterate(Context& ctx, const Operand& iterable, const Site& site, Visitor vi
   }
   SlotScope slots(ctx);
   const Source source(ctx, slots, items);
-  most ? unroll(ctx, source, site, *most, visit) : check_counted(ctx, source, site, visit);
+  most ? unroll(ctx, source, site, *most, visit)
+       : check_counted_or_unroll(ctx, source, site, visit);
   check_current(ctx, items);
 }
 

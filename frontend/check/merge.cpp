@@ -52,8 +52,8 @@ bool can_unite(const Value& a, const Value& b) {
     return (v.is_numeric() || v.is_sequence() || v.is(Kind::Stored) || v.is(Kind::Range)) &&
            v.layout() == nullptr;
   };
-  if ((a.is(Kind::Array) && b.is(Kind::Array)) || a.has(Kind::Formula) || b.has(Kind::Formula))
-    return false;
+  if (a.has(Kind::Formula) || b.has(Kind::Formula)) return false;
+  if (a.is(Kind::Array) && b.is(Kind::Array)) return a.dtype() == b.dtype() && a.rank() == b.rank();
   return !(is_plain(a) && is_plain(b)) && !a.is(Kind::Cell) && !a.is(Kind::Opaque) &&
          !b.is(Kind::Opaque);
 }
@@ -172,6 +172,8 @@ class Merger {
     for (const Value& item : a.items()) {
       std::optional<Value> merged = merge(item, b.items()[items.size()]);
       if (!merged) return std::nullopt;
+      const bool needs_array = a.is(Kind::Formula) && item.is_array();
+      if (needs_array && !merged->is_array()) return std::nullopt;
       items.push_back(std::move(*merged));
     }
     return a.with_items(std::move(items));
@@ -367,6 +369,7 @@ bool are_alike(const Value& a, const Value& b) {
   if (a.is(Kind::Array) && b.is(Kind::Array))
     return are_aligned(View(a), View(b)) || have_one_shape(a, b);
   if (a.is_list() && b.is_list()) return list_length(a) == list_length(b);
+  if (a.is(Kind::Flat) && b.is(Kind::Flat)) return are_alike(a.items()[0], b.items()[0]);
   return same_head(a, b);
 }
 
@@ -393,7 +396,7 @@ std::string merge_hint(const Value& a, const Value& b) {
            "float32[:, 3]";
   const auto [x, y] = first_difference(a, b);
   if (x.is(Kind::Array) && y.is(Kind::Array)) {
-    return "arrays that meet must have one type and keep the same axes, or have one shape that is "
+    return "arrays that meet must have one type and as many axes, or have one shape that is "
            "known at compile time";
   }
   const std::string parts =

@@ -101,8 +101,16 @@ bool is_elementwise(const Value& left, const Value& right) {
   return left.is_array() || meets_named_tuple || (right.is_array() && !left.is(Kind::Object));
 }
 
+bool is_choice_of_views(const Value& value) {
+  return value.is(Kind::Union) && std::ranges::all_of(value.items(), [](const Value& item) {
+           return item.is(Kind::Array) || item.is(Kind::Absent);
+         });
+}
+
 std::optional<Value> dispatch_either(Context& ctx, const Operand& left, const Operand& right,
                                      ir::Callback<Value(const Operand&, const Operand&)> f) {
+  if (is_choice_of_views(left.value)) return f({as_array(ctx, left), left.span}, right);
+  if (is_choice_of_views(right.value)) return f(left, {as_array(ctx, right), right.span});
   if (left.value.is(Kind::Union))
     return dispatch(ctx, left, [&](const Operand& one) { return f(one, right); });
   if (right.value.is(Kind::Union))

@@ -127,6 +127,9 @@ Specializer::Instance& Specializer::instantiate(const Value& signature, Span spa
         check_function(instance);
       } catch (const MustRunInPlace&) {
         instance.finished = instance.runs_in_place = true;
+      } catch (const CompileError&) {
+        std::erase(known, &instance);  // a loop may try again, which is no recursion
+        throw;
       }
     });
   }

@@ -1,5 +1,5 @@
-// Python's functions about classes and attributes, and those of dataclasses, collections, enum, abc
-// and functools.
+// Python's functions about classes and attributes, and those of dataclasses, collections, copy,
+// enum, abc and functools.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -306,6 +306,61 @@ Value partial(const NativeCall& call) {
   return with_arguments(call.ctx, given[0].value, std::span(given).subspan(1), call.arguments);
 }
 
+/// `copy.copy`, or `copy.deepcopy`, under which what is one object in the original stays one.
+class Copier {
+ public:
+  explicit Copier(const NativeCall& call) : call_(call), is_deep_(call.name == "deepcopy") {}
+
+  Value copy(const Value& value) {
+    Context& ctx = call_.ctx;
+    const Operand original{value, call_.span};
+    if (value.is(Kind::Union))
+      return dispatch(ctx, original,
+                      [&](const Operand& one) { return Copier(*this).copy(one.value); });
+    if (value.is(Kind::Generator) || value.is(Kind::Iterator) ||
+        (is_deep_ && value.is(Kind::Bound)))
+      fail(call_.span, fmt::format("a kernel cannot copy {}", describe(value)), "make another");
+    if (value.is(Kind::Tuple) && is_deep_) return with_copied_items(value);
+    const bool is_instance = value.is(Kind::Object) && class_of(value)->form != Class::Form::Enum;
+    if (!is_instance && !value.is_list() && !value.is_array()) return value;
+    for (const auto& [known, made] : made_) {
+      if (value.id != 0 && known.id == value.id && (!value.is_array() || identical(known, value)))
+        return made;
+      if (value.id > 0 && known.id != value.id && may_alias(ctx, known.id, value.id)) {
+        fail(call_.span, "only run time knows whether two parts of this are one object",
+             "copy each part by itself");
+      }
+    }
+    Value made = duplicate(original);
+    made_.emplace_back(value, made);
+    return made;
+  }
+
+ private:
+  Value with_copied_items(const Value& value) {
+    return map_items(value, [&](const Value& item) { return copy(item); });
+  }
+
+  Value duplicate(const Operand& original) {
+    Context& ctx = call_.ctx;
+    const Value& value = original.value;
+    if (value.is_array())
+      return settle(ctx, call(ctx, provided("numpy.copy"), {original}, call_.span), call_.span);
+    if (const auto own = find_method(value, fmt::format("__{}__", call_.name))) {
+      if (is_deep_) outside_subset(call_.span, "'__deepcopy__'", "give the class a plain method");
+      return call(ctx, *own, {}, call_.span);
+    }
+    const Value parts = keep(ctx, value.is_list() ? load_list(ctx, value) : value);
+    // A Structure holds its nested ones, and does not refer to them.
+    const bool holds_parts = class_of(value) && class_of(value)->form == Class::Form::Structure;
+    return fresh(is_deep_ || holds_parts ? with_copied_items(parts) : parts);
+  }
+
+  const NativeCall& call_;
+  bool is_deep_;
+  std::vector<std::pair<Value, Value>> made_;
+};
+
 Value unchanged(const NativeCall& call) { return call.only().value; }
 
 }  // namespace
@@ -338,6 +393,9 @@ std::span<const Native> class_functions(std::string_view module) {
       {"astuple", as_tuple},
   };
   static constexpr Native kCollections[] = {{"namedtuple", named_tuple}, {"_make", make_tuple}};
+  static constexpr Native kCopy[] = {{"copy deepcopy", [](const NativeCall& call) {
+                                        return Copier(call).copy(call.only().value);
+                                      }}};
   static constexpr Native kEnum[] = {
       {"auto", [](const NativeCall&) { return provided("enum.auto"); }}, {"unique", unchanged}};
   static constexpr Native kAbc[] = {{"abstractmethod", unchanged}};
@@ -351,6 +409,7 @@ std::span<const Native> class_functions(std::string_view module) {
       {"builtins.object", kObject},
       {"dataclasses", kDataclasses},
       {"collections", kCollections},
+      {"copy", kCopy},
       {"enum", kEnum},
       {"abc", kAbc},
       {"typing", kTyping},

@@ -16,12 +16,12 @@ namespace clyth::frontend {
 namespace {
 
 constexpr std::string_view kModules =
-    "builtins math cmath operator numpy ctypes clyth clyth.runtime _clyth abc collections "
-    "dataclasses enum functools itertools typing";
+    "builtins math cmath operator numpy ctypes clyth clyth.runtime _clyth abc bisect collections "
+    "copy dataclasses enum functools itertools typing";
 
 /// These have too many names to list, so any is refused only if a kernel calls it.
 constexpr std::string_view kOpenModules =
-    "numpy ctypes operator abc collections dataclasses enum functools itertools typing";
+    "numpy ctypes operator abc bisect collections copy dataclasses enum functools itertools typing";
 
 /// The names of other modules that are not functions of C++.
 constexpr std::string_view kOtherNames =

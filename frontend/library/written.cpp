@@ -17,6 +17,9 @@ constexpr std::string_view kArrays =
 #include "written/arrays.inc"
     ;
 
+constexpr std::string_view kComposed =
+#include "written/composed.inc"
+    ;
 constexpr std::string_view kLinalg =
 #include "written/linalg.inc"
     ;
@@ -42,9 +45,12 @@ Value written_function(std::string_view dotted_name) {
   }
   if (has_word("numpy ndarray", module)) {
     static FileModule& arrays = load("arrays.py", kArrays);
-    return arrays.find(name).value_or(Value());
+    if (std::optional<Value> found = arrays.find(name)) return std::move(*found);
+    static FileModule& composed = load("composed.py", kComposed);
+    return composed.find(name).value_or(Value());
   }
-  if (!has_word("builtins functools itertools list math operator", module)) return {};
+  if (!has_word("bisect builtins functools itertools itertools_chain list math operator", module))
+    return {};
   static FileModule& iterables = load("iterables.py", kIterables);
   return iterables.find(name).value_or(Value());
 }

@@ -21,7 +21,7 @@ from clyth._values import describe, element_of
 
 PROVIDED_MODULES = (
     "builtins math cmath operator numpy numpy.linalg ctypes clyth clyth.runtime "
-    "dataclasses functools itertools"
+    "bisect copy dataclasses functools itertools"
 ).split()
 
 

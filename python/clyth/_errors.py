@@ -1,6 +1,7 @@
 """clyth's own exceptions. What a kernel raises, and a wrong call, use Python's."""
 
 import builtins
+import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -64,6 +65,13 @@ def kernel_error(name: str, message: str, filename: str) -> BaseException:
         visible = [kind for kind in named if any(v is kind for h in homes for v in h.values())]
         kind = (visible or named or [RuntimeError])[-1]
     return kind(Unquoted(message) if issubclass(kind, KeyError) else message)
+
+
+def is_standard(filename: str) -> bool:
+    """Whether a file is part of Python's own library."""
+    home = os.path.dirname(warnings.__file__) + os.sep
+    module = filename.removeprefix(home).split(os.sep)[0].removesuffix(".py")
+    return filename.startswith(home) and module in sys.stdlib_module_names
 
 
 def warn(message: str, filename: str, lineno: int) -> None:

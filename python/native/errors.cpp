@@ -36,11 +36,33 @@ nb::object located(nb::object error, const Location& location) {
   return error;
 }
 
+/// A function of Python's own library is compiled as any other. If it is refused, the line to
+/// change is the user's call of it.
+CompileError at_users_line(const CompileError& error) {
+  const auto is_users = [](const Location& location) {
+    return !nb::cast<bool>(call_python("clyth._errors", "is_standard", from_text(location.file)));
+  };
+  std::vector<Diagnostic> diagnostics = error.diagnostics();
+  for (Diagnostic& diagnostic : diagnostics) {
+    std::vector<Note>& notes = diagnostic.notes;
+    const auto call = std::ranges::find_if(notes, is_users, &Note::location);
+    if (is_users(diagnostic.location) || call == notes.end()) continue;
+    Note reason{std::exchange(diagnostic.message,
+                              "this function of Python's library is not available in kernels"),
+                std::exchange(diagnostic.location, call->location)};
+    diagnostic.hint = "write it as a function of your own, or compute it on the host";
+    notes.erase(notes.begin(), call + 1);
+    notes.push_back(std::move(reason));
+  }
+  return CompileError(std::move(diagnostics));
+}
+
 /// Rethrows an exception that is not clyth's.
 nb::object to_python(const std::exception_ptr& thrown) {
   try {
     std::rethrow_exception(thrown);
-  } catch (const CompileError& error) {
+  } catch (const CompileError& refusal) {
+    const CompileError error = at_users_line(refusal);
     return located(our_class("CompileError")(without_newline(error.what())),
                    error.diagnostics().front().location);
   } catch (const ArgumentError& error) {

@@ -31,6 +31,10 @@ CASES = [
     (IndexError, "out[0] = TABLE[a[3]]"),
     (IndexError, "out[0] = sum(beyond(a))"),
     (StopIteration, "next(x for x in a if x > 9)"),
+    (RuntimeError, "out[0] = sum(next(rest) for rest in (iter(a), iter(a[4:])))"),
+    (RuntimeError, "out[0] = next(halting(a))"),
+    (StopIteration, "out[0] = sum([next(rest) for rest in (iter(a), iter(a[4:]))])"),
+    (StopIteration, "for x in beyond(a): next(iter(a[4:]))"),
     (OverflowError, "np.zeros(2, np.uint8)[:] = 300 + int(a[0])"),
 ]
 
@@ -71,6 +75,12 @@ def shape(kind):
 
 def three(x, y, z):
     return x + y + z
+
+
+def halting(a):
+    if a[1]:
+        raise StopIteration
+    yield 1
 
 
 def beyond(a):

@@ -216,3 +216,17 @@ def test_races_are_between_fields():
     assert a.tolist() == [(1, 2), (2, 1)]
     with pytest.raises(clyth.RaceError, match=r"a\['value'\]\[0\]"):
         neighbours.emulate(a, "value")
+
+
+def test_methods_are_called_through_the_structure():
+    class Moving(ctypes.Structure):
+        _fields_ = (("x", ctypes.c_double), ("v", ctypes.c_double))
+
+        def advance(self, dt):
+            self.x += self.v * dt
+
+    bodies = (Moving * 2)((1, 2), (3, -4))
+    with pytest.raises(clyth.CompileError, match=r"Class\.advance\(record\)"):
+        clyth.task(lambda a: a[1].advance(3))(bodies)
+    clyth.task(lambda a: Moving.advance(a[1], 3))(bodies)
+    assert [body.x for body in bodies] == [1, -9]

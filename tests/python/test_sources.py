@@ -1,9 +1,12 @@
 """Where functions come from, and that the text compiled is that of the code."""
 
+import linecache
 import os
+import statistics
 import sys
 import zipfile
 
+import numpy as np
 import pytest
 
 import clyth
@@ -171,3 +174,14 @@ def test_ipython_cells(python, tmp_path):
     shown = [line for line in output.splitlines() if line.startswith("= ")]
     assert shown == ["= [0, 2, 5]", "= [0, 4, 8]", "= [0, -1, -2]", "= [7, 8, 9]"]
     assert "return x + missing" in output
+
+
+def test_pythons_library_is_refused_at_the_users_line():
+    @clyth.task
+    def program(out):
+        out[0] = statistics.fmean(out)
+
+    with pytest.raises(clyth.CompileError, match="Python's library is not available") as caught:
+        program(np.zeros(2))
+    assert caught.value.filename == __file__
+    assert "fmean(out)" in linecache.getline(__file__, caught.value.lineno)

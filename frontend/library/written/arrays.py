@@ -46,6 +46,14 @@ def _reduce(reduce: Function, a: Array, axis: Any, *extra: Any) -> Any:
     return _clyth.tabulate(a.shape[:axis] + a.shape[axis + 1 :], _along, reduce, a, axis, extra)
 
 
+def _kept(result: Any, a: Array, axis: Any, keepdims: bool) -> Any:
+    if not keepdims:
+        return result
+    if axis is None or a.ndim == 1:
+        return np.full((1,) * a.ndim, result)
+    return np.expand_dims(result, _axis(a, axis))
+
+
 def _sum_type(a: Array, dtype: DType) -> DType:
     if dtype is not None:
         return np.dtype(dtype)
@@ -125,9 +133,11 @@ def _is_last(a: Array, axis: Any) -> bool:
     return axis is None or bool(_axis(a, axis) == a.ndim - 1)
 
 
-def numpy__sum(a: Array, axis: Any = None, dtype: DType = None) -> Any:
+def numpy__sum(a: Array, axis: Any = None, dtype: DType = None, *, keepdims: bool = False) -> Any:
     a = _clyth.as_array(a)
-    return _reduce(_total, a, axis, _sum_type(a, dtype), _is_last(a, axis))
+    return _kept(
+        _reduce(_total, a, axis, _sum_type(a, dtype), _is_last(a, axis)), a, axis, keepdims
+    )
 
 
 def _product(a: Array, dtype: DType) -> Any:
@@ -147,9 +157,11 @@ def _mean(a: Array, dtype: DType, is_last_axis: bool) -> Any:
     return dtype.type(_total(a, wide, is_last_axis) / a.size)
 
 
-def numpy__mean(a: Array, axis: Any = None, dtype: DType = None) -> Any:
+def numpy__mean(a: Array, axis: Any = None, dtype: DType = None, *, keepdims: bool = False) -> Any:
     a = _clyth.as_array(a)
-    return _reduce(_mean, a, axis, _mean_type(a, dtype), _is_last(a, axis))
+    return _kept(
+        _reduce(_mean, a, axis, _mean_type(a, dtype), _is_last(a, axis)), a, axis, keepdims
+    )
 
 
 def _squared(x: Any) -> Any:
@@ -183,12 +195,14 @@ def _extreme(a: Array, better: Function) -> Any:
     return best
 
 
-def numpy__min(a: Array, axis: Any = None) -> Any:
-    return _reduce(_extreme, _clyth.as_array(a), axis, np.minimum)
+def numpy__min(a: Array, axis: Any = None, *, keepdims: bool = False) -> Any:
+    a = _clyth.as_array(a)
+    return _kept(_reduce(_extreme, a, axis, np.minimum), a, axis, keepdims)
 
 
-def numpy__max(a: Array, axis: Any = None) -> Any:
-    return _reduce(_extreme, _clyth.as_array(a), axis, np.maximum)
+def numpy__max(a: Array, axis: Any = None, *, keepdims: bool = False) -> Any:
+    a = _clyth.as_array(a)
+    return _kept(_reduce(_extreme, a, axis, np.maximum), a, axis, keepdims)
 
 
 numpy__amin = numpy__min

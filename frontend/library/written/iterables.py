@@ -203,6 +203,11 @@ def itertools__chain(*iterables: Items) -> Iterator[Any]:
         yield from iterable
 
 
+def itertools_chain__from_iterable(iterables: Items) -> Iterator[Any]:
+    for iterable in iterables:
+        yield from iterable
+
+
 def itertools__count(start: Any = 0, step: Any = 1) -> Iterator[Any]:
     value = start
     while True:
@@ -225,6 +230,35 @@ def itertools__takewhile(predicate: Function, iterable: Items) -> Iterator[Any]:
         if not predicate(item):
             return
         yield item
+
+
+def itertools__dropwhile(predicate: Function, iterable: Items) -> Iterator[Any]:
+    drops = True
+    for item in iterable:
+        drops = drops and bool(predicate(item))
+        if not drops:
+            yield item
+
+
+def itertools__filterfalse(predicate: Function | None, iterable: Items) -> Iterator[Any]:
+    for item in iterable:
+        if not (item if predicate is None else predicate(item)):
+            yield item
+
+
+def itertools__compress(data: Items, selectors: Items) -> Iterator[Any]:
+    for item, is_selected in zip(data, selectors, strict=False):
+        if is_selected:
+            yield item
+
+
+def itertools__zip_longest(*iterables: Items, fillvalue: Any = None) -> Iterator[Any]:
+    iterators = tuple([iter(iterable) for iterable in iterables])
+    while True:
+        taken = tuple([_clyth.advance(iterator) for iterator in iterators])
+        if all(tuple([one is None for one in taken])):
+            return
+        yield tuple([fillvalue if one is None else one[0] for one in taken])
 
 
 def itertools__islice(iterable: Items, *bounds: Any) -> Iterator[Any]:
@@ -289,3 +323,49 @@ def _combinations(pool: Any, first: int, count: int, chosen: Any) -> Iterator[An
 
 def itertools__combinations(iterable: Items, r: int) -> Iterator[Any]:
     return _combinations(_pool(iterable), 0, r, ())
+
+
+def _permutations(pool: Any, count: int, used: Any) -> Iterator[Any]:
+    if count == 0:
+        yield tuple([pool[position] for position in used])
+    else:
+        for position in range(len(pool)):
+            if position not in used:
+                yield from _permutations(pool, count - 1, (*used, position))
+
+
+def itertools__permutations(iterable: Items, r: int | None = None) -> Iterator[Any]:
+    pool = _pool(iterable)
+    return _permutations(pool, len(tuple(pool)) if r is None else r, ())
+
+
+def itertools__cycle(iterable: Items) -> Iterator[Any]:
+    pool = tuple(iterable)  # a copy, as Python keeps one
+    position = 0
+    while len(pool) > 0:
+        yield pool[position]
+        position = (position + 1) % len(pool)
+
+
+def _bisect(a: Any, is_after: Function, low: int, high: int | None, key: Function | None) -> int:
+    if low < 0:
+        raise ValueError("lo must be non-negative")
+    low, high = int(low), len(a) if high is None else int(high)
+    while low < high:
+        middle = (low + high) // 2
+        if is_after(a[middle] if key is None else key(a[middle])):
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+def bisect__bisect_left(a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Any = None) -> int:
+    return _bisect(a, lambda item: item < x, lo, hi, key)
+
+
+def bisect__bisect_right(a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Any = None) -> int:
+    return _bisect(a, lambda item: not x < item, lo, hi, key)
+
+
+bisect__bisect = bisect__bisect_right

@@ -259,6 +259,11 @@ class Array:
     def copy(self) -> "Array":
         return Array(np.array(self), self.dtype)
 
+    def __deepcopy__(self, memo: object = None) -> "Array":
+        return self.copy()
+
+    __copy__ = __deepcopy__
+
     def fill(self, value: Any) -> None:
         self[...] = value
 
@@ -427,6 +432,11 @@ class Record:
 
     def copy(self) -> "Record":
         return Record(self._array[(*self._at, ...)].copy(), ())
+
+    def __deepcopy__(self, memo: object = None) -> "Record":
+        return self.copy()
+
+    __copy__ = __deepcopy__
 
     def __len__(self) -> int:
         return len(self._names())
