@@ -22,6 +22,13 @@ namespace {
 /// Fewer selects than this cost less than a branch.
 constexpr std::size_t kFewestKept = 4;
 
+/// A branch that ends the search counts too, as drivers make a slower loop of the two tests.
+bool is_costly(const Stmt& stmt) {
+  const auto* branch = stmt.as<If>();
+  return branch != nullptr &&
+         (assigned_in(stmt).size() >= kFewestKept || !falls_through(branch->then));
+}
+
 int count_reads(const Body& body, VarId variable) {
   int count = 0;
   walk_exprs(body, [&](const Expr& expr) {
@@ -47,10 +54,8 @@ class Threader {
       for_each_body(stmt, [&](Body& inner) { visit(inner, in_loop || is_loop); });
     }
     for (std::size_t i = 0; in_loop && i + 1 < body.size(); ++i) {
-      if (body[i + 1].as<If>() == nullptr || assigned_in(body[i + 1]).size() < kFewestKept ||
-          !early_returns_skip(program_, function_, body[i], body[i + 1])) {
+      if (!is_costly(body[i + 1]) || !early_returns_skip(program_, function_, body[i], body[i + 1]))
         continue;
-      }
       load_late(std::span(body).first(i + 1), *body[i + 1].as<If>());
       const Invoke& invoke = *body[i].as<Invoke>();
       Block block{function_.add_label()};

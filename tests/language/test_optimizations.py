@@ -105,6 +105,7 @@ def test_a_search_whose_test_returns_early(device):
             if found is not None and found < top:
                 best, top = item, found
         out[i, 0] += sum(best) + top
+        out[i, 1] += 100 * any(score(row[0], row[1], i) is not None for row in rows[: i // 2])
     """
     rows = rng.integers(-3, 12, (40, 4))
     device.agree(text, np.zeros((9, 5), np.int64), rows, flags=GPU)
