@@ -133,7 +133,8 @@ std::optional<Value> FileModule::find_before(std::string_view name, std::uint32_
     const auto& from = star.stmt->to<ast::ImportFrom>();
     const Value module = import_module(from.module, from.level, span);
     if (!module.is(Kind::Module)) continue;
-    const bool is_provided = from.level == 0 && provided_module(from.module);
+    const std::optional<Value> ours = provided_module(from.module);
+    const bool is_provided = ours && &ours->names() == &module.names();
     if (is_provided ? !is_star_export(from.module, name) : !is_exported(module.names(), name))
       continue;
     if (std::optional<Value> value = module.names().find(name)) return value;
@@ -239,10 +240,10 @@ Value FileModule::compute(const ast::Stmt& stmt, std::string_view name) {
 }
 
 Value FileModule::import_module(std::string_view dotted, int level, Span span) {
-  if (level == 0) {
-    if (std::optional<Value> module = provided_module(dotted)) return std::move(*module);
-    if (provided_module(head_of(dotted))) return provided(dotted);
-  }
+  const bool is_provided = level == 0 && provided_module(head_of(dotted));
+  // Python has not imported these when a script starts, so a user's file of that name wins.
+  const bool yields_to_file = dotted == "bisect" || dotted == "copy";
+  if (is_provided && !yields_to_file) return provided(dotted);
   std::string stem = level == 0 ? project_.root() : folder_;
   FileModule* module = nullptr;
   if (!stem.empty()) {
@@ -256,6 +257,7 @@ Value FileModule::import_module(std::string_view dotted, int level, Span span) {
         [&] { module = project_.open_sibling(stem + "/" + relative, std::string(dotted)); });
   }
   if (module != nullptr) return Value::module(module->borrowed());
+  if (is_provided) return provided(dotted);
   return Value::of(Kind::Opaque,
                    fmt::format("the module '{}', which is not a file beside this one", dotted));
 }

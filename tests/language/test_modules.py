@@ -39,6 +39,11 @@ def test_star_imports_follow_all(device, tmp_path):
     assert device.agree(text, out()).out[0] == 4301
 
 
+def test_a_file_of_the_users_hides_bisect(device, tmp_path):
+    (tmp_path / "bisect.py").write_text("STEPS = 40\n")
+    assert device.run("from bisect import *\n" + READ.format("STEPS"), out()).out[0] == 40
+
+
 def test_lists_that_nothing_changes(device):
     text = """
     T = [1, 2, 3]
