@@ -33,6 +33,7 @@ nanobind_add_module(clyth_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB
   native/module.cpp
   native/queues.cpp
   native/snapshot.cpp
+  native/sorting.cpp
   native/tuning.cpp)
 clyth_configure(clyth_python)
 target_link_libraries(clyth_python PRIVATE clyth_runtime fmt::fmt)

@@ -3,6 +3,8 @@ find_package(Threads REQUIRED)
 
 clyth_add_layer(
   algorithms/library.cpp
+  algorithms/parts.cpp
+  algorithms/selection.cpp
   array.cpp
   binaries.cpp
   buffer.cpp

@@ -1,3 +1,4 @@
+#include "algorithms.hpp"
 #include "clyth/compiler.hpp"
 #include "python.hpp"
 
@@ -10,6 +11,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_queues(module);
   bind_memory(module);
   bind_images(module);
+  bind_sorting(module);
   bind_launcher(module);
   bind_algorithms(module);
   module.attr("__version__") = from_text(clyth::version());

@@ -15,6 +15,7 @@ from clyth.array._creation import *
 from clyth.array._elementwise import *
 from clyth.array._indexing import *
 from clyth.array._joining import *
+from clyth.array._selection import *
 from clyth.array._ufunc import Ufunc as Ufunc
 from clyth.array._views import *
 

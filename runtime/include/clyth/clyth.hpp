@@ -17,3 +17,4 @@
 #include "clyth/kernel.hpp"
 #include "clyth/opencl.hpp"
 #include "clyth/queue.hpp"
+#include "clyth/selection.hpp"
