@@ -10,10 +10,12 @@
 #include <numeric>
 
 #include "codegen/print.hpp"
+#include "driver/answers.hpp"
 #include "driver/explain.hpp"
 #include "driver/geometry.hpp"
 #include "driver/overlap.hpp"
 #include "driver/planned_call.hpp"
+#include "frontend/answer.hpp"
 #include "ir/linkage.hpp"
 
 namespace clyth {
@@ -26,6 +28,7 @@ struct Specialization {
   bool has_warned = false;
   /// It does not compile, so some numbers in groups are to be compile-time values.
   bool needs_constants = false;
+  std::optional<frontend::Value> answer;  ///< If there is one, there is no code.
 };
 
 /// How a plan came about.
@@ -64,6 +67,8 @@ const std::shared_ptr<Specialization>& specialization_for(State& kernel,
   auto made = std::make_shared<Specialization>(Specialization{arguments.signature()});
   try {
     made->checked = check(kernel, made->signature, kernel.checked);
+  } catch (const frontend::Answer& answer) {
+    made->answer = answer.value;
   } catch (const CompileError&) {
     if (!arguments.fix_numbers()) throw;
     made->needs_constants = true;
@@ -354,6 +359,7 @@ void complete(State& kernel, const Geometry& geometry, const Target& target, Der
               Plan& plan, std::string* explanation) {
   BoundArguments& bound = derivation.bound;
   derivation.specialization = specialization_for(kernel, bound);
+  if (derivation.specialization->answer) kernel.refuse("TypeError", "this kernel cannot be run");
   if (derivation.specialization->checked.assumes_apart && bound.identify_twins())
     derivation.specialization = specialization_for(kernel, bound);
   Specialization& specialization = *derivation.specialization;
@@ -443,6 +449,22 @@ bool PlannedCall::set_number(std::size_t argument, const Number& number) {
 Plan KernelDefinition::plan(std::span<const CallArgument> arguments, const Geometry& geometry,
                             const Target& target) const {
   return driver::make_plan(*state_, arguments, geometry, target, nullptr);
+}
+
+Constant answer_of(const KernelDefinition& kernel, std::span<const CallArgument> arguments) {
+  KernelDefinition::State& state = kernel.state();
+  const std::lock_guard lock(state.mutex);
+  Plan plan = driver::blank_plan(state, arguments.size());
+  driver::BoundArguments bound(state, arguments, plan);
+  const std::optional<frontend::Value>& answer = driver::specialization_for(state, bound)->answer;
+  if (!answer) state.refuse("TypeError", "the function always raises");
+  return Constant(*answer);
+}
+
+std::optional<DType> as_dtype(const Constant& type) {
+  const frontend::Value& value = type.value();
+  if (!value.is(frontend::Kind::Type) || value.type().shape) return std::nullopt;
+  return value.type().dtype;
 }
 
 std::string KernelDefinition::explain(std::span<const CallArgument> arguments,

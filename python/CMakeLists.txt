@@ -26,6 +26,7 @@ nanobind_add_module(clyth_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS NB
   native/capture_objects.cpp
   native/conversions.cpp
   native/errors.cpp
+  native/folds.cpp
   native/host_arrays.cpp
   native/images.cpp
   native/launcher.cpp

@@ -2,6 +2,8 @@ find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 
 clyth_add_layer(
+  algorithms/array_folds.cpp
+  algorithms/folds.cpp
   algorithms/library.cpp
   algorithms/parts.cpp
   algorithms/selection.cpp

@@ -155,6 +155,14 @@ std::string half_of_lanes(int count, ast::Identifier name) {
   return lanes;
 }
 
+Value field_names(const Record* record) {
+  if (record == nullptr) return {};
+  std::vector<Value> names;
+  names.reserve(record->fields.size());
+  for (const Field& field : record->fields) names.push_back(Value::of(Kind::String, field.name));
+  return Value::of(Kind::Tuple, std::move(names));
+}
+
 }  // namespace
 
 std::string swizzle_lanes(const ir::Type& type, ast::Identifier name, Span span) {
@@ -220,6 +228,7 @@ Value attribute(Context& ctx, const Operand& stale_base, ast::Identifier name, S
     if (name == "type") return type_of(value.type().dtype);
     if (name == "kind") return Value::of(Kind::String, dtype_kind(value.type().dtype));
     if (name == "itemsize") return Value::integer(Int128{value.type().dtype.size()});
+    if (name == "names") return field_names(value.type().dtype.record);
   }
   if (value.is(Kind::Range)) {
     if (name == "start") return value.items()[0];

@@ -1,6 +1,7 @@
 // `_clyth`: what the library's own Python needs, and the language lacks.
 #include <algorithm>
 
+#include "frontend/answer.hpp"
 #include "frontend/check/arrays.hpp"
 #include "frontend/check/generators.hpp"
 #include "frontend/check/specializer.hpp"
@@ -26,6 +27,7 @@ Value ask(const NativeCall& call) {
     return Value::boolean(call.ctx.specializer.settings.is_exact || call.ctx.evaluating());
   const Value& value = call.only().value;
   if (call.name == "is_constant") return Value::boolean(is_static(value));
+  if (call.name == "is_number") return Value::boolean(value.is_numeric());
   if (call.name == "is_array") return Value::boolean(value.is_array());
   return Value::boolean(value.is(Kind::Generator) ||
                         (value.is(Kind::Iterator) && !is_run_time_slice(value)));
@@ -100,12 +102,34 @@ Value permute(const NativeCall& call) {
   return view.value();
 }
 
+/// The items of a tuple or the fields of an instance, or else None.
+Value parts(const NativeCall& call) {
+  const Value& whole = call.only().value;
+  if (!whole.is(Kind::Tuple) && !whole.is(Kind::Object)) return {};
+  return Value::of(Kind::Tuple, std::vector(whole.items().begin(), whole.items().end()));
+}
+
+/// `with_parts(whole, parts)`: another tuple or instance of that class. No constructor runs.
+Value with_parts(const NativeCall& call) {
+  const auto& given = call.positional(2, 2);
+  const Value& whole = given[0].value;
+  const auto items = given[1].value.items();
+  if (items.size() != whole.items().size()) fail(call.span, "the number of parts differs");
+  Value made = whole.with_items({items.begin(), items.end()});
+  return whole.is(Kind::Object) ? fresh(std::move(made)) : made;
+}
+
+Value answer(const NativeCall& call) {
+  if (!is_static(call.only().value)) fail(call.span, "an answer is a compile-time value");
+  throw Answer{freeze(call.only().value, "")};
+}
+
 }  // namespace
 
 std::span<const Native> primitive_functions() {
   static constexpr Native kFunctions[] = {
       {"refuse", refuse},
-      {"is_exact is_constant is_array is_iterator", ask},
+      {"is_exact is_constant is_number is_array is_iterator", ask},
       {"tabulate", tabulate_array},
       {"map", map},
       {"split_axis", split_axis},
@@ -116,6 +140,11 @@ std::span<const Native> primitive_functions() {
       {"computed",
        [](const NativeCall& call) { return settle_if_possible(call.ctx, call.only()); }},
       {"kept", kept},
+      {"parts", parts},
+      {"with_parts", with_parts},
+      {"answer", answer},
+      {"describe",
+       [](const NativeCall& call) { return Value::of(Kind::String, describe(call.only().value)); }},
       {"view_like", view_of},
   };
   return kFunctions;

@@ -1,3 +1,4 @@
+import enum
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
@@ -131,6 +132,28 @@ class Source:
     def __init__(
         self, queue: Queue, load: Frozen, operands: Sequence[object], shape: Sequence[int], /
     ) -> None: ...
+
+class Statistic(enum.Enum):
+    SUM = 0
+    PROD = 1
+    MIN = 2
+    MAX = 3
+    MEAN = 4
+    ANY = 5
+    ALL = 6
+    ARGMIN = 7
+    ARGMAX = 8
+
+def reduce(source: Source, function: Frozen, initial: object, /) -> Any: ...
+def scan(source: Source, function: Frozen, initial: object, is_exclusive: bool, /) -> Any: ...
+def statistic(
+    source: Source, which: Statistic, dtype: np.dtype[Any], initial: np.generic | None, /
+) -> DeviceArray: ...
+def cumulative(
+    source: Source, which: Statistic, dtype: np.dtype[Any], has_initial: bool, /
+) -> DeviceArray: ...
+def default_type(which: Statistic, element: np.dtype[Any], /) -> np.dtype[Any]: ...
+def element_types(source: Source, /) -> Any: ...
 
 pending: dict[int, Any]
 

@@ -14,6 +14,7 @@ nb::object from_array(const Array& array);
 /// Of such an array, a number, None, a Frozen, or a tuple of them.
 Argument to_argument(nb::handle value);
 
+void bind_folds(nb::module_& module);
 void bind_sorting(nb::module_& module);
 
 }  // namespace clyth::python

@@ -14,5 +14,6 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_sorting(module);
   bind_launcher(module);
   bind_algorithms(module);
+  bind_folds(module);
   module.attr("__version__") = from_text(clyth::version());
 }

@@ -8,6 +8,8 @@
 #include <map>
 #include <mutex>
 
+#include "driver/answers.hpp"
+#include "driver/ownership.hpp"
 #include "runtime/errors.hpp"
 
 namespace clyth::algorithms {
@@ -99,6 +101,14 @@ Constant value(std::string_view file, std::string_view expression) {
 Event launch(const Queue& queue, std::string_view file, std::string_view kernel,
              const Geometry& geometry, const std::vector<Argument>& arguments) {
   return Kernel(queue, definition_for(file, kernel, arguments)).with(geometry).start(arguments);
+}
+
+Constant ask(std::string_view file, std::string_view kernel,
+             const std::vector<Argument>& arguments) {
+  // The answer may name a class that only these keep alive.
+  const auto constants = std::make_shared<std::vector<Constant>>();
+  collect_constants(arguments, *constants);
+  return owning(answer_of(definition_for(file, kernel, arguments), describe(arguments)), constants);
 }
 
 Array allocate(const Queue& queue, DType dtype, Shape shape) {

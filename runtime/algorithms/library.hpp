@@ -34,6 +34,10 @@ Constant value(std::string_view file, std::string_view expression);
 Event launch(const Queue& queue, std::string_view file, std::string_view kernel,
              const Geometry& geometry, const std::vector<Argument>& arguments);
 
+/// What such a kernel gives to `_clyth.answer` for these arguments. Nothing runs.
+Constant ask(std::string_view file, std::string_view kernel,
+             const std::vector<Argument>& arguments);
+
 /// An uninitialized array in C order, from the queue's pool.
 Array allocate(const Queue& queue, DType dtype, Shape shape);
 

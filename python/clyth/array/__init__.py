@@ -13,8 +13,10 @@ from clyth._memory import DeviceArray as DeviceArray
 from clyth.array import _functions
 from clyth.array._creation import *
 from clyth.array._elementwise import *
+from clyth.array._folds import *
 from clyth.array._indexing import *
 from clyth.array._joining import *
+from clyth.array._reductions import *
 from clyth.array._selection import *
 from clyth.array._ufunc import Ufunc as Ufunc
 from clyth.array._views import *

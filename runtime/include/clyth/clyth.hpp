@@ -13,6 +13,7 @@
 #include "clyth/compiler.hpp"
 #include "clyth/device.hpp"
 #include "clyth/event.hpp"
+#include "clyth/folds.hpp"
 #include "clyth/image.hpp"
 #include "clyth/kernel.hpp"
 #include "clyth/opencl.hpp"

@@ -1,0 +1,329 @@
+// A reduction cuts the folded axis into parts, and then reduces the parts' totals, until one is
+// left. No work-item adds up a long chain, which keeps the rounding error small. A scan reduces its
+// parts, scans their totals, and then scans each part from its carry. So no work-group waits for
+// another, and the order of operations depends only on the shape and the device.
+//
+// A fold of one row takes the same kernels at any length, so that a new size compiles nothing.
+#include "runtime/algorithms/folds.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "driver/answers.hpp"
+#include "runtime/algorithms/parts.hpp"
+#include "runtime/errors.hpp"
+
+namespace clyth::algorithms {
+namespace {
+
+using std::int64_t;
+
+constexpr int64_t kBatch = 8;
+/// The most elements that a work-item of a reduction takes, and what it takes on a GPU by choice.
+constexpr int64_t kLongestChain = 256;
+constexpr int64_t kGpuChain = 64;
+/// Where neighbours must take whole runs, longer ones would fall out of a GPU's cache.
+constexpr int64_t kGpuRun = 16;
+constexpr int64_t kCpuLanes = 16;
+/// Rows that a CPU reads side by side. Its prefetcher follows only so many.
+constexpr int64_t kCpuRows = 16;
+constexpr int64_t kCpuScanPart = 1024;
+/// Bytes of a scan's tile, and the most elements of it that a work-item takes.
+constexpr int64_t kTileBytes = 18432;
+constexpr int64_t kMostEach = 15;
+constexpr int64_t kWave = 32;
+/// One group scans the totals of a row's parts, so they fill only this many tiles.
+constexpr int64_t kTilesOfTotals = 4;
+/// A team grows only while each member has this many elements.
+constexpr int64_t kShortestChain = 8;
+/// Columns that a group reads side by side, before it gives any of them a team.
+constexpr int64_t kTeamColumns = 64;
+
+Argument tuple(std::vector<Argument> items) { return {Group::Kind::Tuple, std::move(items)}; }
+
+Argument integers(const Shape& values) {
+  std::vector<Argument> items;
+  items.reserve(values.size());
+  for (const int64_t value : values) items.emplace_back(weak(value));
+  return tuple(std::move(items));
+}
+
+bool is_none(const Argument& argument) {
+  const auto* constant = std::get_if<Constant>(&argument.value);
+  return constant != nullptr && *constant == Constant::none();
+}
+
+int64_t power_within(int64_t limit) {
+  return static_cast<int64_t>(
+      std::bit_floor(static_cast<std::uint64_t>(std::max<int64_t>(limit, 1))));
+}
+
+Argument allocate_each(const Queue& queue, const Constant& types, const Shape& shape) {
+  if (const std::optional<DType> dtype = as_dtype(types)) return allocate(queue, *dtype, shape);
+  const Unpacked parts = unpack(types).value();
+  std::vector<Argument> arrays;
+  arrays.reserve(parts.items.size());
+  for (const auto& item : parts.items) arrays.push_back(allocate_each(queue, item.second, shape));
+  return tuple(std::move(arrays));
+}
+
+Argument reshape_each(Argument arrays, const Shape& shape) {
+  if (const auto* array = std::get_if<Array>(&arrays.value)) return array->reshape(shape);
+  for (Argument& item : arrays.items) item = reshape_each(std::move(item), shape);
+  return arrays;
+}
+
+/// In local memory, where a vector of three has four lanes.
+int64_t bytes_of(const Constant& types) {
+  if (const std::optional<DType> dtype = as_dtype(types))
+    return dtype->lanes == 3 ? 4 * dtype->unit() : dtype->size();
+  int64_t bytes = 0;
+  const Unpacked parts = unpack(types).value();
+  for (const auto& item : parts.items) bytes += bytes_of(item.second);
+  return bytes;
+}
+
+/// Whether it is a provided function that commutes on this kind. On instances an operator may not.
+bool is_known_to_commute(const Argument& function, const Constant& kind) {
+  const auto* constant = std::get_if<Constant>(&function.value);
+  const std::optional<DType> number = as_dtype(kind);
+  if (constant == nullptr || !number || number->record != nullptr) return false;
+  const auto provided = [](std::initializer_list<const char*> names) {
+    std::vector<Constant> functions;
+    for (const char* name : names) functions.push_back(Constant::provided(name));
+    return functions;
+  };
+  static const std::vector<Constant> always = provided(
+      {"operator.add", "operator.mul", "operator.and_", "operator.or_", "operator.xor", "numpy.add",
+       "numpy.multiply", "numpy.minimum", "numpy.maximum", "numpy.fmin", "numpy.fmax",
+       "numpy.bitwise_and", "numpy.bitwise_or", "numpy.bitwise_xor", "numpy.logical_xor"});
+  // Of two equal floats these give the first, and zeros have signs.
+  static const std::vector<Constant> on_integers = provided({"builtins.min", "builtins.max"});
+  return std::ranges::count(always, *constant) > 0 ||
+         (!is_inexact(number->scalar) && std::ranges::count(on_integers, *constant) > 0);
+}
+
+/// How a work-group is shared out: `rows` by `columns` teams of `members`.
+struct Teams {
+  int64_t rows;
+  int64_t members;
+  int64_t columns;
+};
+
+/// A fold with the types that it has for one source.
+class Folder {
+ public:
+  Folder(const Source& source, const Fold& fold)
+      : queue_(source.queue),
+        machine_(machine_of(queue_)),
+        fold_(fold),
+        types_(unpack(ask("folds", "types_of_fold",
+                          {source.argument(), fold.function, fold.initial, fold.finish}))
+                   .value()),
+        typed_(tuple({kind(), fold.function})),
+        bytes_(std::max<int64_t>(bytes_of(state_types()), 1)),
+        // Half is left for the driver, and for the votes on checks.
+        group_(std::min(machine_.group, power_within(machine_.local_memory / 2 / (3 * bytes_)))),
+        interleaves_(fold.is_commutative || is_known_to_commute(fold.function, kind())) {}
+
+  [[nodiscard]] Source states(const Source& source) const {
+    return {queue_, value("folds", "states"), {kind(), source.argument()}, source.shape};
+  }
+
+  /// `load` is "onto_initial" or "after_initial".
+  [[nodiscard]] Source with_initial(const Source& states, std::string_view load,
+                                    int64_t count) const {
+    return {queue_,
+            value("folds", load),
+            {typed_, fold_.initial, states.argument()},
+            {states.shape[0], count, states.shape[2]}};
+  }
+
+  [[nodiscard]] Argument allocate_result(const Shape& shape) const {
+    return allocate_each(queue_, types_.items[2].second, shape);
+  }
+
+  void reduce(Source source, const Argument& initial, const Argument& arrays) const {
+    const Argument result = tuple({arrays, fold_.finish});
+    const Constant none = Constant::none();
+    const int64_t outer = source.shape[0];
+    const int64_t inner = source.shape[2];
+    const bool is_one_row = outer * inner == 1;
+    for (bool is_first = true;; is_first = false) {
+      const int64_t count = source.shape[1];
+      const bool has_lanes = is_first && machine_.is_cpu && interleaves_ && inner == 1 &&
+                             (is_one_row || count >= kBatch * kCpuLanes);
+      const int64_t lanes = has_lanes ? kCpuLanes : 1;
+      const Parts parts =
+          machine_.is_cpu ? cpu_parts(source.shape, lanes) : gpu_parts(source.shape);
+      if (is_first && parts.count == 1 && !has_lanes && !is_one_row)
+        return reduce_parts(source, parts, tuple({none, result, initial, none}));
+
+      const int64_t used = std::min(lanes, count);
+      const Argument totals = allocate_states({outer, parts.count, inner * used});
+      const bool is_last = !is_first && parts.count == 1;
+      reduce_parts(source, parts,
+                   is_first ? tuple({totals, none, none, none})
+                            : tuple({totals, result, initial, weak(is_last)}),
+                   lanes);
+      if (is_last) return;
+      source = stored(totals, {outer, parts.count * used, inner});
+    }
+  }
+
+  void scan(const Source& source, const Argument& result, bool is_first = true) const {
+    const int64_t outer = source.shape[0];
+    const int64_t count = source.shape[1];
+    const int64_t inner = source.shape[2];
+    const bool is_one_row = outer * inner == 1;
+    const bool in_groups = !machine_.is_cpu && inner == 1 && (is_one_row || count >= kWave);
+    const int64_t each = elements_each();
+    const int64_t size = is_one_row || count > 2 * kWave * each ? group_ : std::min(group_, kWave);
+
+    Parts parts{1, count};
+    if (machine_.is_cpu) {
+      if (is_first && outer * divide_up(inner, kCpuLanes) < 2 * machine_.units)
+        parts = {divide_up(count, kCpuScanPart), kCpuScanPart};
+    } else if (in_groups) {
+      const int64_t tile = size * each;
+      if (is_first && outer < 4 * machine_.units)
+        parts = split(count, tile, kTilesOfTotals * tile / outer);
+    } else if (outer * inner < 512 * machine_.units) {
+      parts = split(count, kGpuChain, 4096 * machine_.units / (outer * inner));
+    }
+
+    Argument carries = Constant::none();
+    if (parts.count > 1 || (is_first && is_one_row)) {
+      const Shape shape{outer, parts.count, inner};
+      const Argument totals = allocate_states(shape);
+      const Constant none = Constant::none();
+      reduce_parts(source, parts, tuple({totals, none, none, none}));
+      carries = allocate_states(shape);
+      scan(stored(totals, shape), tuple({carries, none}), false);
+    }
+    std::vector<Argument> arguments{result, source.argument(), typed_, carries};
+    if (in_groups) {
+      arguments.insert(
+          arguments.end(),
+          {integers(source.shape), integers({parts.count, parts.length}), weak(size), weak(each)});
+      launch(queue_, "folds", "scan_in_groups",
+             {.global = {outer * parts.count * size}, .local = {size}}, arguments);
+    } else {
+      arguments.insert(arguments.end(), {weak(count), weak(parts.length)});
+      launch(queue_, "folds", "scan_alone", {.global = {outer, parts.count, inner}}, arguments);
+    }
+  }
+
+ private:
+  [[nodiscard]] const Constant& kind() const { return types_.items[0].second; }
+  [[nodiscard]] const Constant& state_types() const { return types_.items[1].second; }
+
+  [[nodiscard]] Argument allocate_states(const Shape& shape) const {
+    return allocate_each(queue_, state_types(), shape);
+  }
+
+  [[nodiscard]] Source stored(const Argument& states, const Shape& shape) const {
+    return {queue_, value("folds", "stored"), {reshape_each(states, shape)}, shape};
+  }
+
+  /// An odd number, so that neighbours' runs start in different banks of local memory.
+  [[nodiscard]] int64_t elements_each() const {
+    const int64_t room =
+        std::min(kTileBytes, machine_.local_memory * 3 / 4) / (group_ * bytes_) - 2;
+    return (std::clamp<int64_t>(room, 1, kMostEach) - 1) | 1;
+  }
+
+  /// The last part takes what is left over, so that each lane has an element.
+  static Parts cpu_parts(const Shape& shape, int64_t lanes) {
+    const int64_t length = shape[2] > 4 * kCpuLanes ? kCpuRows : lanes * kLongestChain;
+    return {std::max<int64_t>(shape[1] / length, 1), length};
+  }
+
+  [[nodiscard]] Teams teams_for(int64_t count, int64_t inner) const {
+    const int64_t wanted = std::min(power_within(count / kShortestChain), group_);
+    const int64_t columns = std::min({inner, group_, std::max(kTeamColumns, group_ / wanted)});
+    const int64_t members = std::min(wanted, power_within(group_ / columns));
+    return {group_ / (members * columns), members, columns};
+  }
+
+  [[nodiscard]] Parts gpu_parts(const Shape& shape) const {
+    const int64_t count = shape[1];
+    const Teams teams = teams_for(count, shape[2]);
+    const bool is_scattered = !interleaves_ && shape[2] < kBatch;
+    const int64_t groups = divide_up(shape[0], teams.rows) * divide_up(shape[2], teams.columns);
+    if (!is_scattered && groups >= 16 * machine_.units && count <= teams.members * kLongestChain)
+      return {1, count};
+    const int64_t length = teams.members * (is_scattered ? kGpuRun : kGpuChain);
+    return {divide_up(count, length), length};
+  }
+
+  void reduce_parts(const Source& source, const Parts& parts, const Argument& sink,
+                    int64_t lanes = 1) const {
+    const int64_t outer = source.shape[0];
+    const int64_t count = source.shape[1];
+    const int64_t inner = source.shape[2];
+    if (machine_.is_cpu) {
+      launch(queue_, "folds", "reduce_alone",
+             {.global = {outer, parts.count, inner * std::min(lanes, count)}},
+             {sink, source.argument(), typed_, weak(count), weak(parts.length), weak(lanes)});
+      return;
+    }
+    const int64_t length = std::min(parts.length, count);
+    const auto [rows, members, columns] = teams_for(length, inner);
+    const int64_t blocks = divide_up(inner, columns);
+    const int64_t step = interleaves_ ? members : 1;
+    const int64_t run = divide_up(length, members / step);
+    launch(queue_, "folds", "reduce_in_teams",
+           {.global = {divide_up(outer, rows) * parts.count * blocks * group_}, .local = {group_}},
+           {sink, source.argument(), typed_, integers(source.shape),
+            integers({parts.count, parts.length}),
+            integers({rows, members, columns, blocks, step, run}), weak(group_)});
+  }
+
+  Queue queue_;
+  Machine machine_;
+  const Fold& fold_;
+  Unpacked types_;  ///< The kind, the types in a state, and those in a result.
+  Argument typed_;  ///< What the kernels call `fold`.
+  int64_t bytes_;   ///< Of a state.
+  int64_t group_;
+  bool interleaves_;
+};
+
+}  // namespace
+
+Argument reduce(const Source& source, const Fold& fold) {
+  const bool is_empty = source.shape[1] == 0;
+  if (is_empty && is_none(fold.initial))
+    runtime::refuse("ValueError", "there is nothing to reduce, and no initial value");
+  const Folder folder(source, fold);
+  Argument result = folder.allocate_result({source.shape[0], 1, source.shape[2]});
+  if (source.shape[0] == 0 || source.shape[2] == 0) return result;
+  const Source states = folder.states(source);
+  if (is_empty) {
+    folder.reduce(folder.with_initial(states, "after_initial", 1), Constant::none(), result);
+  } else {
+    folder.reduce(states, fold.initial, result);
+  }
+  return result;
+}
+
+Argument scan(const Source& source, const Fold& fold, Scan form) {
+  if (form != Scan::Inclusive && is_none(fold.initial))
+    runtime::refuse("ValueError", "an exclusive scan needs an initial value");
+  const Folder folder(source, fold);
+  Source states = folder.states(source);
+  if (!is_none(fold.initial)) {
+    states = folder.with_initial(states, form == Scan::Inclusive ? "onto_initial" : "after_initial",
+                                 source.shape[1] + (form == Scan::Both ? 1 : 0));
+  }
+  Argument result = folder.allocate_result(states.shape);
+  if (std::ranges::count(states.shape, 0) == 0) folder.scan(states, tuple({result, fold.finish}));
+  return result;
+}
+
+Constant element_types(const Source& source) {
+  return ask("folds", "type_of_element", {source.argument()});
+}
+
+}  // namespace clyth::algorithms
