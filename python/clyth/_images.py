@@ -104,6 +104,7 @@ def _over(array: DeviceArray, type: ImageType) -> Image:
             "hint: use clyth.image1d_buffer or its like, or pass the array's .get()"
         )
     if isinstance(array._storage, _native.Buffer):
+        array._share()
         return Image(_native.Image.over(array, type.name))
     host = array._on_host()
     if host.ndim not in (1, 2) or not host.size or array.offset or not host.flags.c_contiguous:

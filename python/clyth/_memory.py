@@ -363,9 +363,13 @@ class DeviceArray(Operators):
     @property
     def int_ptr(self) -> int:
         """The `cl_mem`, which may be larger than the array. Zero for an empty one."""
+        self._share()
+        return self._buffer().export_handle()
+
+    def _share(self) -> None:
+        """From now on, its memory can change with no word to this array."""
         self._before_write()
         self._buffer().is_private = False
-        return self._buffer().export_handle()
 
     def to_pyopencl(self) -> Any:
         """The same memory, as a PyOpenCL array on this one's queue."""

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -108,6 +109,14 @@ def to_array(given: object) -> DeviceArray:
     return to_arrays(given)[0]
 
 
+def _depth_in_package() -> int:
+    """The `stacklevel` at which a warning shows the user's line."""
+    frame, depth = sys._getframe(1), 1
+    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith("clyth."):
+        frame, depth = frame.f_back, depth + 1
+    return depth
+
+
 def conversion(text: str, given: np.dtype[Any], wanted: np.dtype[Any]) -> str:
     """`text.astype(wanted)` in the kernel language."""
     if given == wanted:
@@ -118,7 +127,7 @@ def conversion(text: str, given: np.dtype[Any], wanted: np.dtype[Any]) -> str:
         return f"np.not_equal({text}, 0)"
     if given.kind == "c" and wanted.kind != "c":
         message = "Casting complex values to real discards the imaginary part"
-        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=5)
+        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=_depth_in_package())
         text += ".real"
     return f"{text}.astype(np.{wanted.name})"
 
