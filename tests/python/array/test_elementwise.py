@@ -45,7 +45,7 @@ def evaluate_together(nodes):
 
 
 @pytest.mark.filterwarnings("error::clyth.KernelWarning")
-@pytest.mark.parametrize("dtype", DTYPES if IS_LONG else map(np.dtype, "?bIlefdF"), ids=str)
+@pytest.mark.parametrize("dtype", DTYPES if IS_LONG else [*map(np.dtype, "?bIlefdF")], ids=str)
 def test_every_ufunc(dtype):
     hosts = [grid.ravel() for grid in np.meshgrid(samples(dtype), samples(dtype))]
     hosts.append(np.arange(len(hosts[0]), dtype=np.int8) % 9)

@@ -140,7 +140,7 @@ def test_unusual_keys(work):
 
 
 def test_records_and_vectors():
-    records = np.zeros(5, [("id", "u1"), ("position", "f4", 2)])
+    records = np.zeros(5, np.dtype([("id", "u1"), ("position", "f4", 2)], align=True))
     records["id"], records["position"] = range(5), numbered((5, 2))
 
     def work(xp, r):
