@@ -76,16 +76,21 @@ void require_bytes(const Array& array, std::size_t bytes) {
                      array.dtype().name(), show(array.shape()), array.size_bytes(), bytes));
 }
 
-/// Maps the array, and visits the address of each element in C order.
+/// Whether a transfer for each element costs less than mapping all that lies between them.
+bool is_sparse(const Array& array) {
+  constexpr std::size_t kBytesWorthATransfer = std::size_t{256} << 10;
+  const Extent extent = extent_of(array).value();
+  return static_cast<std::size_t>(extent.end - extent.begin) / kBytesWorthATransfer > array.size();
+}
+
+/// Visits the position of each element in C order. The first is at `at`.
 template <class Visit>
-void for_each_element(const Array& array, MapMode mode, Visit visit) {
-  const Mapping mapping = array.map(mode);
+void for_each_position(const Array& array, std::int64_t at, Visit visit) {
   const Shape& shape = array.shape();
   const Shape strides = array.strides();
   Shape index(shape.size());
-  auto at = static_cast<std::int64_t>(array.first_in_mapping());
   for (std::size_t n = 0; n < array.size(); ++n) {
-    visit(mapping.bytes().data() + at);
+    visit(static_cast<std::size_t>(at));
     for (std::size_t axis = shape.size(); axis-- > 0;) {
       if (++index[axis] < shape[axis]) {
         at += strides[axis];
@@ -95,6 +100,14 @@ void for_each_element(const Array& array, MapMode mode, Visit visit) {
       index[axis] = 0;
     }
   }
+}
+
+/// Maps the array, and visits the address of each element in C order.
+template <class Visit>
+void for_each_element(const Array& array, MapMode mode, Visit visit) {
+  const Mapping mapping = array.map(mode);
+  for_each_position(array, static_cast<std::int64_t>(array.first_in_mapping()),
+                    [&](std::size_t at) { visit(mapping.bytes().data() + at); });
 }
 
 }  // namespace
@@ -213,6 +226,12 @@ void Array::read(std::span<std::byte> to) const {
   require_bytes(*this, to.size());
   if (contiguous()) return buffer_.read(to, static_cast<std::size_t>(offset()));
   const auto bytes = static_cast<std::size_t>(dtype().size());
+  if (is_sparse(*this)) {
+    return for_each_position(*this, offset(), [&](std::size_t at) {
+      buffer_.read(to.first(bytes), at);
+      to = to.subspan(bytes);
+    });
+  }
   for_each_element(*this, MapMode::Read, [&](const std::byte* element) {
     std::memcpy(to.data(), element, bytes);
     to = to.subspan(bytes);

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex
 import numpy as np
 import numpy.typing as npt
 
-from clyth import _native
+from clyth import _native, _printing
 from clyth._errors import DeviceMemoryError
 from clyth._operators import Operators, library
 from clyth._records import from_ctypes
@@ -181,7 +181,13 @@ class DeviceArray(Operators):
         return True
 
     def __repr__(self) -> str:
-        return f"<clyth.DeviceArray of {self._element.name}, shape {self._shape}>"
+        return _printing.describe(self)
+
+    def __str__(self) -> str:
+        return _printing.show(self)
+
+    def __format__(self, specification: str) -> str:
+        return str(self) if self._shape else format(self.get(), specification)
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         raise TypeError("a device array is not copied to the host silently: call its get()")

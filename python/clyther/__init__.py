@@ -3,7 +3,9 @@
 import sys
 
 import clyth
+import clyth.array
 import clyth.runtime
 
 sys.modules["clyther"] = clyth
+sys.modules["clyther.array"] = clyth.array
 sys.modules["clyther.runtime"] = clyth.runtime
