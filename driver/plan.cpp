@@ -122,6 +122,7 @@ LaunchKind classify(const Checked& checked, const BoundArguments& arguments, con
     while (kind.group_capacity < items) kind.group_capacity *= 2;
     // A size that the compiler chose follows the arrays', which must not pick the variant.
     kind.row = plan.chose_local || local[0] >= 16 || local[0] < 4 ? 16 : local[0] < 8 ? 4 : 8;
+    if (items == 1 && !plan.chose_local) kind.row = 1;
   }
   return kind;
 }

@@ -140,6 +140,7 @@ ExprPtr first_index(const Coarsening& coarsening, const Type* type) {
 
 int vectorize(Program& program, int lanes, int row) {
   const int width = lanes > 0 ? lanes : row > 0 ? std::min(row, kCpuLanes) : kCpuLanes;
+  if (row == 1) return 1;
   const auto is_wanted = [&](const Findings& found) {
     // The driver's own vector loops are too long for a work-group.
     return lanes > 0 || ((found.hinders_driver || found.streams > kFewStreams || row > 0) &&

@@ -10,7 +10,7 @@ namespace clyth::codegen {
 
 /// For CPUs: runs each loop over work-items in OpenCL vectors. `lanes` is 2, 4, 8 or 16 to insist
 /// on that width, or zero to choose. Gives the width that it used, or one. `row` is the usual
-/// length of those loops if they are over a work-group, and otherwise zero.
+/// length of those loops if they are over a work-group, and otherwise zero. One needs no lanes.
 int vectorize(ir::Program& program, int lanes, int row);
 
 /// The indices that one work-item of a GPU takes.
