@@ -1,8 +1,13 @@
 #include "runtime/algorithms/parts.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <mutex>
+
+#include "runtime/algorithms/folds.hpp"
+#include "runtime/errors.hpp"
 
 namespace clyth::algorithms {
 namespace {
@@ -47,6 +52,26 @@ Source flat_source(const Array& array) {
   const auto size = static_cast<std::int64_t>(array.size());
   if (array.contiguous()) return source_of(array.reshape({size}));
   return {array.buffer().queue(), value("selection", "flat"), {array}, {size}};
+}
+
+Array running_totals(const Array& counts) {
+  const std::int64_t length = counts.shape().back();
+  if (length == 1) return counts;
+  const Array rows = counts.reshape({static_cast<std::int64_t>(counts.size()) / length, length, 1});
+  return scan(source_of(rows), Statistic::Sum, counts.dtype().scalar).reshape(counts.shape());
+}
+
+void require_numbers(DType dtype, std::string_view action) {
+  if (dtype.record != nullptr || dtype.lanes != 1)
+    runtime::refuse("TypeError",
+                    fmt::format("only numbers can be {}, not {}", action, dtype.name()));
+}
+
+void require_same_type(const Array& a, const Array& b) {
+  if (a.dtype() != b.dtype()) {
+    runtime::refuse("TypeError", fmt::format("the arrays must have one type, not {} and {}",
+                                             a.dtype().name(), b.dtype().name()));
+  }
 }
 
 }  // namespace clyth::algorithms

@@ -1,8 +1,7 @@
 #include "runtime/algorithms/selection.hpp"
 
-#include <utility>
-
 #include "clyth/selection.hpp"
+#include "runtime/algorithms/folds.hpp"
 #include "runtime/algorithms/parts.hpp"
 #include "runtime/errors.hpp"
 
@@ -12,8 +11,7 @@ namespace {
 
 constexpr std::int64_t kWordBits = 32;
 constexpr std::int64_t kCpuTile = 1 << 15;
-/// Flags, and the scratch memory of a reduction.
-constexpr std::int64_t kLocalBytesPerItem = 48;
+constexpr std::int64_t kLocalBytesPerItem = 36;
 
 /// The result has the shape `(count, *item)`.
 Array select(const Source& mask, const Source& values, DType dtype, Shape item) {
@@ -23,28 +21,41 @@ Array select(const Source& mask, const Source& values, DType dtype, Shape item) 
   if (size == 0) return allocate(queue, dtype, item);
 
   const Machine machine = machine_of(queue);
-  std::int64_t group = machine.is_cpu ? 1 : machine.group;
-  while (group > 1 && group * kLocalBytesPerItem > machine.local_memory / 2) group /= 2;
-  const Parts parts = machine.is_cpu ? split(size, kCpuTile, 8 * machine.units)
-                                     : split(size, kWordBits * group, 64 * machine.units);
-  const auto run = [&](const std::string& kernel, std::vector<Argument> arguments) {
-    arguments.insert(arguments.end(), {weak(size), weak(parts.length)});
-    if (!machine.is_cpu) arguments.emplace_back(weak(group));
-    launch(queue, "selection", machine.is_cpu ? kernel + "_on_cpu" : kernel,
-           {.global = {parts.count * group}, .local = {group}}, arguments);
+  const Array words = allocate(queue, {Scalar::UInt32}, {divide_up(size, kWordBits)});
+  const DType place{size <= UINT32_MAX ? Scalar::UInt32 : Scalar::Int64};
+  const auto result_for = [&](const Array& ends) {
+    const Array last = ends.slice({.start = -1});
+    item[0] = size <= UINT32_MAX ? last.item<std::uint32_t>() : last.item<std::int64_t>();
+    return allocate(queue, dtype, item);
   };
 
-  const Array words =
-      allocate(queue, {Scalar::UInt32}, {divide_up(size, kWordBits * group) * group});
-  const Array counts = allocate(queue, {Scalar::Int64}, {parts.count});
-  run("mark", {words, counts, mask.argument()});
-  std::vector<std::int64_t> starts = counts.get<std::int64_t>();
-  for (std::int64_t& start : starts) item[0] += std::exchange(start, std::int64_t{item[0]});
+  if (machine.is_cpu) {
+    const Parts parts = split(size, kCpuTile, 8 * machine.units);
+    const Geometry geometry{.global = {parts.count}, .local = {1}};
+    const Array counts = allocate(queue, place, {parts.count});
+    launch(queue, "selection", "mark_on_cpu", geometry,
+           {words, counts, mask.argument(), weak(size), weak(parts.length)});
+    const Array ends = running_totals(counts);
+    Array result = result_for(ends);
+    if (result.size() == 0) return result;
+    launch(queue, "selection", "copy_on_cpu", geometry,
+           {result, words, ends, values.argument(), weak(size), weak(parts.length)});
+    return result;
+  }
 
-  Array result = allocate(queue, dtype, item);
+  std::int64_t group = machine.group;
+  while (group > 1 && group * kLocalBytesPerItem > machine.local_memory / 2) group /= 2;
+  const auto geometry = [&](std::int64_t each) {
+    return Geometry{.global = {divide_up(size, each * group) * group}, .local = {group}};
+  };
+  launch(queue, "selection", "mark", geometry(kWordBits),
+         {words, mask.argument(), weak(size), weak(group)});
+  const Source counts{queue, value("selection", "bits_in"), {words}, {1, words.shape()[0], 1}};
+  const Array ends = scan(counts, Statistic::Sum, place.scalar).reshape(words.shape());
+  Array result = result_for(ends);
   if (result.size() == 0) return result;
-  counts.set(starts);
-  run("copy", {result, words, counts, values.argument()});
+  launch(queue, "selection", "copy", geometry(8),
+         {result, words, ends, values.argument(), weak(size), weak(group)});
   return result;
 }
 

@@ -1,10 +1,9 @@
 """Keeping the elements that a mask selects, in order.
 
-One kernel packs the mask into words of 32 bits and counts them for each part of the array. The
-host turns the counts into the places where the parts start, and a second kernel copies.
+One kernel packs the mask into words of 32 bits, a scan of their counts gives each element its
+place, and a second kernel copies. A CPU counts whole parts of the array, and a GPU each word.
 """
 
-import operator
 from typing import Any
 
 import numpy as np
@@ -53,10 +52,10 @@ def mark_on_cpu(words: Any, counts: Any, mask: Any, size: int, length: int) -> N
 
 
 @clyth.kernel(fp="exact")
-def copy_on_cpu(out: Any, words: Any, starts: Any, values: Any, size: int, length: int) -> None:
+def copy_on_cpu(out: Any, words: Any, ends: Any, values: Any, size: int, length: int) -> None:
     load, operands = values
     part = clrt.get_group_id(0)
-    at = np.uint64(starts[part])
+    at = int(ends[part - 1]) if part else 0
     for w in range(part * length // 32, (min((part + 1) * length, size) + 31) // 32):
         word = words[w]
         while word:
@@ -66,56 +65,54 @@ def copy_on_cpu(out: Any, words: Any, starts: Any, values: Any, size: int, lengt
             word &= word - 1
 
 
+def bits_in(operands: Any, outer: int, w: int, inner: int) -> Any:
+    return clrt.popcount(operands[0][w])
+
+
+def read_spaced(source: Any, start: int, size: int, group: int) -> Any:
+    """Eight elements, `group` apart, with all the reads under way at once. The last element stands
+    in for those past the end.
+    """
+    load, operands = source
+    if start + 7 * group < size:
+        return [load(operands, start + k * group) for k in range(8)]
+    return [load(operands, min(start + k * group, size - 1)) for k in range(8)]
+
+
 @clyth.kernel(fp="exact")
 @clyth.const("group")
-def mark(words: Any, counts: Any, mask: Any, size: int, length: int, group: int) -> None:
-    load, operands = mask
-    part, me = clrt.get_group_id(0), clrt.get_local_id(0)
+def mark(words: Any, mask: Any, size: int, group: int) -> None:
+    start, me = clrt.get_group_id(0) * 32 * group, clrt.get_local_id(0) % group
     # Neighbours read neighbouring elements, and each then packs one row. Rows are padded so that
     # they start in different banks.
     flags = clrt.local_array((group, 36), np.uint8)
-    count = np.uint32(0)
-    for start in range(part * length, min((part + 1) * length, size), 32 * group):
-        for batch in range(4):
-            places = [(8 * batch + k) * group + me for k in range(8)]
-            bits = [bit(load(operands, min(start + j, size - 1))) for j in places]
-            for j, flag in zip(places, bits):  # noqa: B905
-                flags[j // 32, j % 32] = flag if start + j < size else 0
-        clrt.barrier(clrt.CLK_LOCAL_MEM_FENCE)
-        word = np.uint32(0)
-        for k in range(32):
-            word |= np.uint32(flags[me, k]) << np.uint32(k)
-        words[start // 32 + me] = word
-        count += clrt.popcount(word)
-        clrt.barrier(clrt.CLK_LOCAL_MEM_FENCE)
-    count = clrt.work_group_reduce(count, operator.add)
-    if me == 0:
-        counts[part] = count
+    for first in tuple(range(0, 32 * group, 8 * group)):
+        for k, value in enumerate(read_spaced(mask, start + first + me, size, group)):
+            row, column = divmod(first + k * group, 32)
+            flags[row + me // 32, column + me % 32] = bit(value)
+    clrt.barrier(clrt.CLK_LOCAL_MEM_FENCE)
+    word = np.uint32(0)
+    for k in tuple(range(32)):
+        word |= np.uint32(flags[me, k]) << k
+    if (left := size - start - 32 * me) > 0:
+        words[start // 32 + me] = word & (np.uint32(0xFFFFFFFF) >> np.uint32(32 - min(left, 32)))
 
 
 @clyth.kernel(fp="exact")
 @clyth.const("group")
-def copy(
-    out: Any, words: Any, starts: Any, values: Any, size: int, length: int, group: int
-) -> None:
-    load, operands = values
-    part, me = clrt.get_group_id(0), clrt.get_local_id(0)
-    tile = clrt.local_array(group, np.uint32)
-    before = clrt.local_array(group, np.uint32)
-    at = np.uint64(starts[part])
-    for start in range(part * length, min((part + 1) * length, size), 32 * group):
-        word = words[start // 32 + me]
-        tile[me] = word
-        before[me] = clrt.work_group_scan_exclusive(clrt.popcount(word), operator.add, np.uint32(0))
-        clrt.barrier(clrt.CLK_LOCAL_MEM_FENCE)
-        count = before[group - 1] + clrt.popcount(tile[group - 1])
-        for batch in range(4 if count else 0):
-            # Reading what is not selected too lets the reads overlap.
-            places = [(8 * batch + k) * group + me for k in range(8)]
-            items = [load(operands, min(start + j, size - 1)) for j in places]
-            for j, item in zip(places, items):  # noqa: B905
-                upto = tile[j // 32] << np.uint32(31 - j % 32)
-                if upto >> 31:
-                    out[at + (before[j // 32] + clrt.popcount(upto) - 1)] = item
-        at += count
-        clrt.barrier(clrt.CLK_LOCAL_MEM_FENCE)
+def copy(out: Any, words: Any, ends: Any, values: Any, size: int, group: int) -> None:
+    start = clrt.get_group_id(0) * 8 * group + clrt.get_local_id(0)
+    items = read_spaced(values, start, size, group)
+    rests = read_spaced((bits_from, words), start, size, group)
+    afters = read_spaced((end_of, ends), start, size, group)
+    for k, item in enumerate(items):
+        if rests[k] & 1 and start + k * group < size:
+            out[afters[k] - clrt.popcount(rests[k])] = item
+
+
+def bits_from(words: Any, i: int) -> Any:
+    return words[i // 32] >> np.uint32(i % 32)
+
+
+def end_of(ends: Any, i: int) -> Any:
+    return ends[i // 32]
