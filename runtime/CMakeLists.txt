@@ -5,8 +5,11 @@ clyth_add_layer(
   algorithms/array_folds.cpp
   algorithms/folds.cpp
   algorithms/library.cpp
+  algorithms/counting.cpp
   algorithms/parts.cpp
+  algorithms/products.cpp
   algorithms/selection.cpp
+  algorithms/sorting.cpp
   array.cpp
   binaries.cpp
   buffer.cpp

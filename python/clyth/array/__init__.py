@@ -16,8 +16,10 @@ from clyth.array._elementwise import *
 from clyth.array._folds import *
 from clyth.array._indexing import *
 from clyth.array._joining import *
+from clyth.array._linalg import *
 from clyth.array._reductions import *
 from clyth.array._selection import *
+from clyth.array._sorting import *
 from clyth.array._ufunc import Ufunc as Ufunc
 from clyth.array._views import *
 

@@ -16,6 +16,8 @@
 #include "clyth/folds.hpp"
 #include "clyth/image.hpp"
 #include "clyth/kernel.hpp"
+#include "clyth/linalg.hpp"
 #include "clyth/opencl.hpp"
 #include "clyth/queue.hpp"
 #include "clyth/selection.hpp"
+#include "clyth/sorting.hpp"
