@@ -37,6 +37,11 @@ bool escapes(const Stmt& stmt) {
   });
 }
 
+/// The size of the group, or the work-item's position in it, over all dimensions.
+bool asks_group(const Expr& expr) {
+  return expr.op == Op::External && expr.text.starts_with("py_local_");
+}
+
 bool is_on_spine(const Stmt& stmt) { return any_stmt(stmt, &waits) || escapes(stmt); }
 
 /// Whether it can be computed at any time, with the same result.
@@ -152,8 +157,17 @@ class Serializer {
       body.push_back({Assign{variable(Query::GlobalId, "global_id", index),
                              exact(Op::Add, first, convert(kernel_.read(ids_[d]), index))}});
     }
+    ExprPtr count;
+    ExprPtr position;
+    for (int d = options_.dimensions; d-- > 0;) {
+      const ExprPtr size = leaf(Op::Outer, small, sizes_[d]->index);
+      const ExprPtr id = leaf(Op::Outer, small, ids_[d]);
+      count = count ? exact(Op::Mul, count, size) : size;
+      position = position ? exact(Op::Add, exact(Op::Mul, position, size), id) : id;
+    }
     for (const int f : callees_first(program_)) {
       rewrite(program_.functions[f].body, [&](const ExprPtr& expr) {
+        if (asks_group(*expr)) return expr->text == "py_local_count" ? count : position;
         if (expr->op != Op::Query) return expr;
         if (expr->query == Query::WorkDim) return index_constant(options_.dimensions);
         const auto found = answers.find({expr->query, expr->index});
@@ -386,8 +400,9 @@ bool serialize_groups(Program& program, const Serialization& options) {
   // A function in OpenCL C may ask for ids, or wait at a barrier.
   bool is_opaque = false;
   for (const int index : callees_first(program)) {
-    walk_exprs(program.functions[index].body,
-               [&](const Expr& e) { is_opaque = is_opaque || e.op == Op::External; });
+    walk_exprs(program.functions[index].body, [&](const Expr& e) {
+      is_opaque = is_opaque || (e.op == Op::External && !asks_group(e));
+    });
   }
   if (is_opaque) return false;
   Program result = program;

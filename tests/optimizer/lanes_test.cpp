@@ -97,6 +97,8 @@ TEST(Groups, ACpuRunsEachAsOneWorkItemIfItHasRoom) {
   EXPECT_THAT(launch(kernel, {.is_cpu = true, .local_memory = 512}).variant->source,
               HasSubstr("barrier"));
   EXPECT_THAT(source("    if i < 4:\n        clrt.barrier()\n", kCpu), HasSubstr("barrier"));
+  EXPECT_THAT(source("    y[i] = clrt.work_group_scan(x[i], max)\n", kCpu),
+              Not(HasSubstr("barrier")));
 }
 
 TEST(Divisors, TheHostFindsAMultiplierForThoseThatItKnows) {
