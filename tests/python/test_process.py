@@ -178,3 +178,10 @@ def test_the_manuals_examples(python, root):
     output = python("".join(blocks) + "print(y)").stdout
     assert "kernel void saxpy(" in output
     assert output.endswith("[ 1.  5.  9. 13.]\n")
+
+
+@pytest.mark.parametrize("page", ["device-arrays"])
+def test_the_examples_of_the_array_library(python, root, page):
+    blocks = re.findall(r"```python\n(.*?)```", (root / f"docs/{page}.md").read_text(), re.DOTALL)
+    assert "assert" in "".join(blocks)
+    python("".join(blocks))

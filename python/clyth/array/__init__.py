@@ -10,7 +10,7 @@ float(ca.sum((x - y) ** 2))  # one pass over memory
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from clyth._memory import DeviceArray as DeviceArray
-from clyth.array import _functions
+from clyth.array import _functions, _inspection
 from clyth.array._creation import *
 from clyth.array._elementwise import *
 from clyth.array._folds import *
@@ -24,6 +24,7 @@ from clyth.array._ufunc import Ufunc as Ufunc
 from clyth.array._views import *
 
 __array_api_version__ = "2024.12"
+__array_namespace_info__ = _inspection.NamespaceInfo
 
 if _TYPE_CHECKING:
     from typing import Any

@@ -98,3 +98,11 @@ def test_arrays_move_between_queues():
     assert (moved * 2).device == ca.zeros_like(moved).device == other
     assert_same(moved * BLOCK, (BLOCK + 1) * BLOCK)
     assert x.__array_namespace__() is ca
+
+
+def test_the_namespace_describes_itself():
+    info, numpys = ca.__array_namespace_info__(), np.__array_namespace_info__()
+    assert info.capabilities() == numpys.capabilities()
+    assert info.dtypes(kind="integral") == numpys.dtypes(kind="integral")
+    assert ca.zeros(1).dtype == info.default_dtypes()["real floating"]
+    assert ca.zeros(1).device == info.default_device()
