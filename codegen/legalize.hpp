@@ -59,7 +59,7 @@ struct Requirements {
   std::optional<ir::Span> solid_image_writes;
   /// One call of each function that the user wrote in OpenCL C.
   std::vector<ir::ExprPtr> externs;
-  bool extended_long_atomics = false;
+  std::optional<ir::Span> extended_long_atomics;
   std::int64_t local_bytes = 0;
   std::int64_t constant_bytes = 0;
   std::int64_t private_bytes = 0;  ///< Of each work-item.

@@ -68,8 +68,8 @@ Requirements find_requirements(const Program& program) {
         if (!needs.long_atomics) needs.long_atomics = span;
         const std::string_view name = expr.builtin->name;
         for (const std::string_view extended : {"_min", "_max", "_and", "_or", "_xor"}) {
-          if (name.ends_with(extended) && expr.type->is_integer())
-            needs.extended_long_atomics = true;
+          if (!needs.extended_long_atomics && name.ends_with(extended) && expr.type->is_integer())
+            needs.extended_long_atomics = span;
         }
       }
       if (expr.op == Op::External && expr.text.starts_with("write_image") &&

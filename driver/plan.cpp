@@ -243,6 +243,8 @@ void check_device(const State& kernel, const Compiled& compiled, const Target& t
           "use float32 arrays, and real=float32 for Python's float");
   require(needs.long_atomics, target.int64_atomics, "64-bit atomics (cl_khr_int64_base_atomics)",
           "use a 32-bit array");
+  require(needs.extended_long_atomics, target.int64_extended_atomics,
+          "64-bit atomic min, max and logic (cl_khr_int64_extended_atomics)", "use a 32-bit array");
   require(needs.float_division, target.exact_divide_sqrt || kernel.fp != FloatMode::Exact,
           "correctly rounded float32 division and square roots", R"(use fp="default", or float64)");
   require(needs.solid_image_writes, target.image3d_writes,

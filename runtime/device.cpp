@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <cstdlib>
 #include <mutex>
@@ -75,11 +76,15 @@ std::int64_t private_memory(cl_device_id device) {
   return std::max(stack - kForTheRest, stack / 2);
 }
 
-Target target_of(cl_device_id device) {
+bool has_extension(cl_device_id device, const std::string& name) {
+  const char* hidden = std::getenv("CLYTH_HIDE_EXTENSIONS");
+  if (hidden != nullptr && std::string_view(hidden).find(name) != std::string::npos) return false;
   const std::string extensions = query_text(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS) + ' ';
-  const auto has = [&](const std::string& name) {
-    return extensions.find(name + ' ') != std::string::npos;
-  };
+  return extensions.find(name + ' ') != std::string::npos;
+}
+
+Target target_of(cl_device_id device) {
+  const auto has = [&](const std::string& name) { return has_extension(device, name); };
   const auto bytes = [&](cl_device_info name) {
     return static_cast<std::int64_t>(property<cl_ulong>(device, name));
   };
@@ -99,6 +104,7 @@ Target target_of(cl_device_id device) {
       .images = property<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE,
       .image3d_writes = has("cl_khr_3d_image_writes"),
       .private_memory = private_memory(device),
+      .int64_extended_atomics = has("cl_khr_int64_extended_atomics"),
   };
 }
 
@@ -144,12 +150,20 @@ std::vector<cl_device_id> devices_of(cl_platform_id platform) {
 
 Device usable(cl_device_id handle) {
   Device device(handle);
-  if (property<cl_bool>(handle, CL_DEVICE_AVAILABLE) == CL_FALSE) {
-    throw DeviceError(device.name() + " is not available");
-  }
-  if (property<cl_bool>(handle, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) {
-    throw DeviceError(device.name() + " has no compiler");
-  }
+  const auto require = [&](bool holds, const std::string& otherwise) {
+    if (!holds) throw DeviceError(device.name() + ' ' + otherwise);
+  };
+  const auto is = [&](cl_device_info name) { return property<cl_bool>(handle, name) != CL_FALSE; };
+  const std::string& version = device.info().version;
+  require(is(CL_DEVICE_AVAILABLE), "is not available");
+  require(is(CL_DEVICE_COMPILER_AVAILABLE), "has no compiler");
+  require(!version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1"),
+          "is older than OpenCL 1.2");
+  require(is(CL_DEVICE_ENDIAN_LITTLE) == (std::endian::native == std::endian::little),
+          "has another byte order than the host");
+  require(query_text(clGetDeviceInfo, handle, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
+              has_extension(handle, "cles_khr_int64"),
+          "has no 64-bit integers");
   return device;
 }
 

@@ -11,6 +11,14 @@ Event Event::wrap(cl_event event) {
   if (event == nullptr) runtime::refuse("ValueError", "the cl_event is null");
   Event wrapped;
   wrapped.event_ = Handle<cl_event>::share(event);
+  // A command that its owner has not flushed need never start, and other queues would wait for
+  // ever.
+  if (runtime::query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) ==
+      CL_QUEUED) {
+    auto* const queue =
+        runtime::query<cl_command_queue>(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
+    if (queue != nullptr) runtime::check(clFlush(queue), "start the queue's commands");
+  }
   return wrapped;
 }
 

@@ -201,11 +201,12 @@ Event carry_out(const Request& request, PlanLoan& loan, std::span<const Event> a
   const Queue& queue = request.queue;
   const Plan& plan = loan.call().plan;
   const std::vector<Queue> others = other_queues(request, loan.call());
+  // First, since its write is among the commands that an out-of-order queue must wait for.
+  const Handle<cl_mem> output = open_output(queue, plan);
   // A buffer's own queue orders all its uses, so a launch from elsewhere takes a place in it.
   WaitList waits = queue.stream().order(after);
   for (const Queue& other : others) waits.add(other.marker());
 
-  const Handle<cl_mem> output = open_output(queue, plan);
   Event event = enqueue(request, loan.program(), plan, waits, output.get());
   if (event.handle() == nullptr) return event;
   for (const Queue& other : others) other.wait_for({&event, 1});
@@ -228,6 +229,40 @@ Event run_nothing(const Request& request, const PlanLoan& loan, std::span<const 
   return request.queue.marker();
 }
 
+/// Drivers differ in how far past their stated limit they go, and in how they then fail. So this is
+/// asked only after a failure.
+void blame_parameters(const Request& request, const Plan& plan) {
+  std::size_t bytes = 0;
+  for (const Slot& slot : plan.slots)
+    bytes += slot.kind == Slot::Kind::Bytes ? slot.size : sizeof(cl_mem);
+  const Device& device = request.queue.device();
+  const auto most =
+      query<std::size_t>(clGetDeviceInfo, device.handle(), CL_DEVICE_MAX_PARAMETER_SIZE);
+  if (bytes <= most) return;
+  refuse("ValueError",
+         fmt::format("the arguments of {}() take {} bytes, and the limit on {} is {}",
+                     request.kernel.name(), bytes, device.name(), most),
+         "put numbers, or many small arrays, together in one array", request.kernel.location());
+}
+
+Event start(const Request& request, PlanLoan& loan, std::span<const Event> after) try {
+  const Plan& plan = loan.call().plan;
+  Event event = !plan.variant ? run_nothing(request, loan, after)
+                : stands_alone(request, plan, after)
+                    ? enqueue(request, loan.program(), plan, {}, nullptr)
+                    : carry_out(request, loan, after);
+  while (event.handle() == nullptr) {
+    loan.plan_for_groups_of(loan.program().group_limit);
+    event = carry_out(request, loan, after);
+  }
+  return event;
+} catch (const MemoryError&) {
+  throw;
+} catch (const DeviceError&) {
+  blame_parameters(request, loan.call().plan);
+  throw;
+}
+
 }  // namespace
 
 Event launch(const Queue& queue, const KernelDefinition& kernel, const Geometry& geometry,
@@ -235,16 +270,8 @@ Event launch(const Queue& queue, const KernelDefinition& kernel, const Geometry&
   require_unforked();
   const Request request{queue, kernel, operands};
   PlanLoan loan(kernel, queue.stream(), operands, geometry);
-  const Plan& planned = loan.call().plan;
-  Event event = !planned.variant ? run_nothing(request, loan, after)
-                : stands_alone(request, planned, after)
-                    ? enqueue(request, loan.program(), planned, {}, nullptr)
-                    : carry_out(request, loan, after);
-  while (event.handle() == nullptr) {
-    loan.plan_for_groups_of(loan.program().group_limit);
-    event = carry_out(request, loan, after);
-  }
-  if (plan != nullptr) *plan = planned;
+  Event event = start(request, loan, after);
+  if (plan != nullptr) *plan = loan.call().plan;
   return event;
 }
 

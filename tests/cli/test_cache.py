@@ -1,6 +1,8 @@
 """The disk cache, across processes. An entry that is written again is a new file."""
 
 import hashlib
+import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -50,14 +52,27 @@ def test_a_bad_entry_is_replaced(saxpy, cache):
         assert path.read_bytes() != damaged
 
 
-def test_processes_share_a_cold_cache(saxpy, cache):
+def test_processes_share_a_cold_cache_and_some_are_killed(saxpy, cache, clythc):
     saxpy(env={"CLYTH_NO_CACHE": "1"})
     assert not cache.exists()
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(saxpy, [8] * 4))
+
+    def kill_once(pattern):
+        command = [clythc.path, "run", "kernels.py", "-k", "saxpy"]
+        command += ["-a", "y=8.npy", "-a", "x=8.npy", "-a", "a=2"]
+        options = {"cwd": clythc.folder, "env": clythc.environment, "stdout": subprocess.DEVNULL}
+        with subprocess.Popen(command, **options) as process:
+            while process.poll() is None and not any(clythc.folder.glob(pattern)):
+                time.sleep(0.001)
+            process.kill()
+
+    with ThreadPoolExecutor(8) as pool:
+        jobs = [pool.submit(kill_once, f"cache{end}") for end in ("", "/*", "/*/*")]
+        for job in jobs + [pool.submit(saxpy) for _ in range(5)]:
+            job.result()
+    (entry,) = (path for path in entries(cache) if not path.suffix)
+    entry.with_suffix(".1a2b").write_bytes(entry.read_bytes()[:100])  # as a killed writer leaves it
     saved = entries(cache)
     saxpy()
-    assert len(saved) == 1
     assert entries(cache) == saved
 
 

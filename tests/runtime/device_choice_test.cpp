@@ -14,6 +14,10 @@ struct _cl_device_id {
   cl_uint units = 1;
   bool integrated = false;
   bool available = true;
+  std::string version = "OpenCL 3.0";
+  std::string profile = "FULL_PROFILE";
+  std::string extensions;
+  bool little_endian = true;
   cl_platform_id platform = nullptr;
 };
 
@@ -70,9 +74,11 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
   switch (name) {
     case CL_DEVICE_NAME: return answer(device->name, value, size);
     case CL_DEVICE_VENDOR:
-    case CL_DEVICE_VERSION:
-    case CL_DRIVER_VERSION:
-    case CL_DEVICE_EXTENSIONS: return answer("", value, size);
+    case CL_DRIVER_VERSION: return answer("", value, size);
+    case CL_DEVICE_VERSION: return answer(device->version, value, size);
+    case CL_DEVICE_PROFILE: return answer(device->profile, value, size);
+    case CL_DEVICE_EXTENSIONS: return answer(device->extensions, value, size);
+    case CL_DEVICE_ENDIAN_LITTLE: return answer<cl_bool>(device->little_endian ? 1 : 0, value);
     case CL_DEVICE_TYPE: return answer(device->type, value);
     case CL_DEVICE_PLATFORM: return answer(device->platform, value);
     case CL_DEVICE_MAX_COMPUTE_UNITS: return answer(device->units, value);
@@ -147,6 +153,21 @@ TEST_F(DeviceChoice, WhatIsBrokenIsReportedAndHidesNothing) {
   ASSERT_EQ(list.problems.size(), 2U);
   EXPECT_NE(list.problems[0].find("Broken"), std::string::npos);
   EXPECT_NE(list.problems[1].find("Card 9000"), std::string::npos);
+}
+
+TEST_F(DeviceChoice, ADeviceThatCannotRunKernelsSaysWhy) {
+  machine = {{"Odd",
+              {{.name = "Old", .version = "OpenCL 1.1 Mesa"},
+               {.name = "Mainframe", .little_endian = false},
+               {.name = "Watch", .profile = "EMBEDDED_PROFILE"},
+               {.name = "Phone", .profile = "EMBEDDED_PROFILE", .extensions = "cles_khr_int64"}}}};
+  const DeviceList list = list_devices();
+  ASSERT_EQ(list.devices.size(), 1U);
+  EXPECT_EQ(list.devices[0].name(), "Phone");
+  EXPECT_EQ(list.problems, (std::vector<std::string>{
+                               "Platform Odd: Old is older than OpenCL 1.2.",
+                               "Platform Odd: Mainframe has another byte order than the host.",
+                               "Platform Odd: Watch has no 64-bit integers."}));
 }
 
 TEST_F(DeviceChoice, WithNoPlatformSaysWhatToInstall) {

@@ -1,5 +1,5 @@
 // What a GPU's driver does and a CPU's never will: turn down a group that the device could run,
-// or run out of memory at the launch. The two OpenCL functions here stand in front of the real
+// or run out of memory at the launch. The OpenCL functions here stand in front of the real
 // ones for this whole executable, and change nothing unless a test asks.
 #include <dlfcn.h>
 
@@ -11,6 +11,8 @@ struct Limits {
   std::size_t real = 0;      ///< The largest group that launches, or zero for no limit.
   std::size_t promised = 0;  ///< CL_KERNEL_WORK_GROUP_SIZE
   cl_int failure = CL_SUCCESS;
+  cl_int build_failure = CL_SUCCESS;
+  cl_int allocation_failure = CL_SUCCESS;
   int refusals = 0;
   bool full_while_pooled = false;
 } limits;
@@ -36,6 +38,21 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     return CL_OUT_OF_RESOURCES;
   }
   return real(queue, kernel, dimensions, offset, global, local, count, after, event);
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
+                      const char* options, void (*notify)(cl_program, void*), void* data) {
+  static auto* const real = next<decltype(clBuildProgram)>("clBuildProgram");
+  if (limits.build_failure != CL_SUCCESS) return limits.build_failure;
+  return real(program, count, devices, options, notify, data);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
+                      cl_int* status) {
+  static auto* const real = next<decltype(clCreateBuffer)>("clCreateBuffer");
+  if (limits.allocation_failure == CL_SUCCESS) return real(context, flags, size, host, status);
+  *status = limits.allocation_failure;
+  return nullptr;
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
@@ -104,6 +121,42 @@ TEST_F(DriverLimits, ALateAllocationFailureGivesTheSize) {
   const Array a = zeros({1000}, own);
   limits.failure = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   EXPECT_EQ(thrown<MemoryError>([&] { kernel(kAdd, own)(a, 1); }).bytes(), 4000U);
+}
+
+TEST_F(DriverLimits, AfterAFailedBuildLaunchOrAllocationTheNextCallWorks) {
+  const Kernel gather = kernel(kGather, own);
+  const Array table = to_device(own, std::span<const std::int32_t>(Ints{5, 6, 7}));
+  const Array where = to_device(own, std::span<const std::int32_t>(Ints{2, 0}));
+  // The first call to get so far also has to allocate the record for its checks.
+  for (const Limits& failing : {Limits{.build_failure = CL_OUT_OF_HOST_MEMORY},
+                                Limits{.allocation_failure = CL_MEM_OBJECT_ALLOCATION_FAILURE},
+                                Limits{.failure = CL_OUT_OF_RESOURCES}}) {
+    const Array out = zeros({2}, own);
+    limits = failing;
+    EXPECT_THROW(gather(out, table, where), DeviceError);
+    limits = {};
+    EXPECT_EQ(out.get<std::int32_t>(), Ints(2, 0));
+  }
+  const Array out = zeros({2}, own);
+  gather(out, table, where);
+  EXPECT_EQ(out.get<std::int32_t>(), (Ints{7, 5}));
+}
+
+TEST_F(DriverLimits, TooManyArgumentsAreNamedAsTheCause) {
+  std::size_t most = 0;
+  clGetDeviceInfo(own.device().handle(), CL_DEVICE_MAX_PARAMETER_SIZE, sizeof most, &most, nullptr);
+  std::string names;
+  std::string body;
+  std::vector<Argument> arguments;
+  for (std::size_t i = 0; i <= most / sizeof(cl_mem); ++i) {
+    names += "a" + std::to_string(i) + ", ";
+    body += "    a" + std::to_string(i) + "[0] = 1\n";
+    arguments.emplace_back(zeros({1}, own));
+  }
+  const Kernel wide = kernel("\n@clyth.task\ndef wide(" + names + "):\n" + body, own);
+  limits.build_failure = CL_OUT_OF_HOST_MEMORY;
+  const auto error = thrown<ArgumentError>([&] { wide.start(arguments); });
+  EXPECT_TRUE(has(error.diagnostic().message, "the arguments of wide() take"));
 }
 
 TEST_F(DriverLimits, AFullDeviceEmptiesThePool) {

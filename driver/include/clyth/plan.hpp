@@ -108,6 +108,7 @@ struct Target {
   bool image3d_writes = true;
   /// Bytes of private arrays in one work-group, where the driver does not check them itself.
   std::int64_t private_memory = INT64_MAX;
+  bool int64_extended_atomics = true;
 };
 
 /// The buffer in which a kernel reports the first failed check. It starts as zeros. Where a
