@@ -1,6 +1,7 @@
 // Operators on what is not a number: unions, instances, whole arrays and Stored lists.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "frontend/check/arrays.hpp"
