@@ -99,8 +99,10 @@ Target target_of(cl_device_id device) {
       .constant_memory = bytes(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
       .fp64 = has("cl_khr_fp64"),
       .int64_atomics = has("cl_khr_int64_base_atomics"),
+      // Oclgrind does not claim it, but computes with the host's arithmetic.
       .exact_divide_sqrt = (property<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
-                            CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+                            CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 ||
+                           platform_of(device) == "Oclgrind",
       .images = property<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE,
       .image3d_writes = has("cl_khr_3d_image_writes"),
       .private_memory = private_memory(device),

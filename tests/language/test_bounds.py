@@ -63,7 +63,7 @@ GUARDS = {
     "out[i] = a[i % (n + 1)]": False,
     "out[i] = a[i] if not (i >= n or i < 0) else -1": True,
     "if i < n or i == 40: out[i] = a[i]": False,
-    "if i < n: i += 1; out[0] = a[i]": False,
+    "if i < n: i += 1; out[i] = a[i]": False,
     "for k in range(i, n): out[i] += a[k] * a[k - i]": True,
     "for k in range(n, i, -1): out[i] += a[k]": False,
     "if i * 2**30 < n: out[i] = a[i * 2**30]": True,
