@@ -16,10 +16,13 @@ function(clyth_install_layer layer name component)
   endif()
 endfunction()
 
+clyth_install_layer(ir_base ir_base compiler)
 clyth_install_layer(ir ir compiler)
 clyth_install_layer(frontend frontend compiler)
 clyth_install_layer(codegen codegen compiler)
+clyth_install_layer(driver_base driver_base compiler)
 clyth_install_layer(driver compiler compiler)
+clyth_install_layer(runtime_base launcher runtime)
 clyth_install_layer(runtime runtime runtime)
 
 foreach(component compiler runtime)

@@ -29,19 +29,31 @@ endfunction()
 # Its headers are included as "ir/expr.hpp", through a link in a folder that holds nothing else.
 # So a layer sees only the layers that it links, and a wrong dependency fails to build. Headers
 # under `include/` are the installed ones.
+#
+# The sources after BASE make `clyth_ir_base`: the part of the layer that launches need and that
+# compiles nothing. A program whose kernels were compiled when it was built links only those.
 function(clyth_add_layer)
+  cmake_parse_arguments(PARSE_ARGV 0 sources "" "" BASE)
   get_filename_component(layer ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   set(target clyth_${layer})
   set(view ${PROJECT_BINARY_DIR}/layers/${layer})
   file(MAKE_DIRECTORY ${view})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${layer} SYMBOLIC)
 
-  add_library(${target} STATIC ${ARGN})
-  clyth_configure(${target})
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${view}>)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
-    target_include_directories(${target} PUBLIC
-      $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-      $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  set(libraries ${target})
+  add_library(${target} STATIC ${sources_UNPARSED_ARGUMENTS})
+  if(sources_BASE)
+    list(APPEND libraries ${target}_base)
+    add_library(${target}_base STATIC ${sources_BASE})
+    target_link_libraries(${target} PUBLIC ${target}_base)
   endif()
+  foreach(library IN LISTS libraries)
+    clyth_configure(${library})
+    target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${view}>)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+      target_include_directories(${library} PUBLIC
+        $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    endif()
+  endforeach()
 endfunction()

@@ -81,6 +81,8 @@ void lower_jumps(ir::Program& program);
 void declare_variables(ir::Program& program);
 
 /// Bytes between the elements of a local, private or constant array. A float3 takes 16.
-int padded_size(DType element);
+inline int padded_size(DType element) {
+  return element.unit() * (element.lanes == 3 ? 4 : element.lanes);
+}
 
 }  // namespace clyth::codegen

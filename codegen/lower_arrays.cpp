@@ -360,6 +360,4 @@ void lower_arrays(Program& program, const ArrayOptions& options) {
   }
 }
 
-int padded_size(DType element) { return element.unit() * (element.lanes == 3 ? 4 : element.lanes); }
-
 }  // namespace clyth::codegen

@@ -56,15 +56,6 @@ bool has_form(const ir::Type& type, const ArrayView& view) {
 
 }  // namespace
 
-std::int64_t ArrayView::stride(int axis) const {
-  const auto axes = std::ssize(layout->shape);
-  if (axis >= axes) return 1;
-  if (!layout->strides.empty()) return layout->strides[axis] / element.unit();
-  std::int64_t scalars = layout->dtype.lanes;
-  for (auto later = axis + 1; later < axes; ++later) scalars *= layout->shape[later];
-  return scalars;
-}
-
 Number convert_scalar(const KernelDefinition::State& kernel, const Parameter& parameter,
                       Number value) {
   const bool weak = parameter.annotation ? parameter.annotation->weak : value.weak;
@@ -104,7 +95,7 @@ Value placeholder(const ir::Type* type, bool weak, std::size_t parameter) {
 
 BoundArguments::BoundArguments(KernelDefinition::State& kernel,
                                std::span<const CallArgument> arguments, Plan& plan)
-    : kernel_(kernel), arguments_(arguments), plan_(plan) {
+    : LaunchArguments(arguments, plan), kernel_(kernel) {
   const std::size_t own = count_own(arguments);
   std::vector<std::string_view> keywords;
   for (const CallArgument& argument : arguments.first(own)) {
@@ -185,6 +176,28 @@ const Parameter& BoundArguments::declared(std::size_t parameter) const {
 std::string BoundArguments::name(std::size_t parameter) const {
   if (parameter < kernel_.names.size()) return kernel_.names[parameter];
   return name_of_argument(arguments_, kernel_.names, *plan_.values[parameter].argument);
+}
+
+Location BoundArguments::place(std::size_t parameter) const {
+  return declared(parameter).syntax->span.location();
+}
+
+void BoundArguments::bind_sizes(std::size_t which, Shape& sizes) {
+  std::optional<BoundValue>& bound = kernel_.sizes[which];
+  if (!bound) return;
+  const Value value = bound->evaluate([&](std::size_t i) { return lookup(i); });
+  if (value.is(Kind::None)) return;
+  for (const Value& item : value.is_sequence() ? value.items() : std::span(&value, 1)) {
+    const std::optional<ir::Int128> size = item.constant_integer();
+    if (!size) {
+      throw ArgumentError("TypeError",
+                          ir::error_at(bound->span(),
+                                       fmt::format("{} must be integers, and it is {}",
+                                                   kSizeNames[which], represent(value)),
+                                       item.is_scalar() ? "use // to divide integers" : ""));
+    }
+    sizes.push_back(static_cast<std::int64_t>(std::clamp<ir::Int128>(*size, INT64_MIN, INT64_MAX)));
+  }
 }
 
 bool BoundArguments::fix_numbers() {
@@ -307,25 +320,8 @@ void BoundArguments::take_array(std::size_t parameter, const ArrayLayout& layout
   if ((wants_image || layout.image) && wanted.name() != type_name()) {
     contradict(parameter, type_name(), layout.image ? "" : "make an image of it first");
   }
-  const bool has_lane_axis = wanted.dtype.lanes > 1 && layout.dtype.lanes == 1;
-  const std::size_t rank = wanted.shape->size();
-  if (layout.dtype.record != wanted.dtype.record) {
-    contradict(parameter, type_name(),
-               "records must agree in the names, types and offsets of their fields, and in size");
-  }
-  bool fits = layout.dtype.scalar == wanted.dtype.scalar &&
-              layout.shape.size() == rank + (has_lane_axis ? 1 : 0) &&
-              (has_lane_axis ? layout.shape.back() : layout.dtype.lanes) == wanted.dtype.lanes;
-  for (std::size_t axis = 0; fits && axis < rank; ++axis) {
-    fits = (*wanted.shape)[axis] == ir::kDynamic || (*wanted.shape)[axis] == layout.shape[axis];
-  }
-  if (fits) return;
-  contradict(parameter, type_name(),
-             layout.dtype.scalar != wanted.dtype.scalar
-                 ? fmt::format("convert it to {} first", name_of(wanted.dtype.scalar))
-             : has_lane_axis ? fmt::format("an array of {} has a last axis of {}",
-                                           wanted.dtype.name(), wanted.dtype.lanes)
-                             : "");
+  if (auto hint = misfit(layout, wanted.dtype, *wanted.shape))
+    contradict(parameter, type_name(), std::move(*hint));
 }
 
 void BoundArguments::take_shared(std::size_t parameter, const Shared& shared) {
@@ -370,14 +366,6 @@ Value BoundArguments::compose(std::size_t parameter,
     members.push_back({arguments_[*plan_.values[item].argument].keyword, value_of_item(item)});
   }
   return make_group(group.kind, std::move(members), declared(parameter).syntax->span);
-}
-
-ArrayView BoundArguments::array(std::size_t parameter) const {
-  const Plan::Parameter& value = plan_.values[parameter];
-  if (!value.element || value.shared_size) return {};
-  const auto& layout = std::get<ArrayLayout>(arguments_[*value.argument].value);
-  const int lane_axes = value.element->lanes == layout.dtype.lanes ? 0 : 1;
-  return {&layout, *value.element, static_cast<int>(layout.shape.size()) - lane_axes};
 }
 
 Value BoundArguments::lookup(std::size_t parameter) {
@@ -479,34 +467,6 @@ bool BoundArguments::matches(std::span<const Value> signature) const {
     if (!is_same) return false;
   }
   return true;
-}
-
-Number BoundArguments::value_of(const ir::Expr& leaf) const {
-  if (leaf.op == ir::Op::Argument) {
-    consulted |= set_of(leaf.index);
-    return *plan_.values[leaf.index].number;
-  }
-  if (leaf.op != ir::Op::Query) {
-    const int parameter = leaf[0]->index;
-    const ArrayView view = array(parameter);
-    if (view.layout == nullptr) return Number::python_int(*plan_.values[parameter].shared_size);
-    if (leaf.op == ir::Op::Extent) return Number::python_int(view.layout->shape[leaf.index]);
-    if (leaf.op == ir::Op::Stride) return Number::python_int(view.stride(leaf.index));
-    return Number::python_int(view.layout->offset / view.element.unit());
-  }
-  const Geometry& geometry = plan_.geometry;
-  const auto at = [&](const Shape& sizes, std::int64_t otherwise) {
-    return leaf.index < std::ssize(sizes) ? sizes[leaf.index] : otherwise;
-  };
-  switch (leaf.query) {
-    case ir::Query::GlobalSize: return Number::python_int(at(geometry.global, 1));
-    case ir::Query::GlobalOffset: return Number::python_int(at(geometry.offset, 0));
-    case ir::Query::LocalSize: return Number::python_int(at(geometry.local, 1));
-    case ir::Query::NumGroups:
-      return Number::python_int(at(geometry.global, 1) / at(geometry.local, 1));
-    case ir::Query::ChunkSize: return Number::python_int(chunk[leaf.index]);
-    default: return Number::python_int(std::ssize(geometry.global));
-  }
 }
 
 }  // namespace clyth::driver

@@ -1,27 +1,13 @@
 // A call's arguments, matched to the kernel's parameters and converted as its annotations say.
 #pragma once
 
-#include <algorithm>
 #include <span>
 #include <vector>
 
 #include "driver/definition.hpp"
-#include "ir/evaluate.hpp"
+#include "driver/launch_arguments.hpp"
 
 namespace clyth::driver {
-
-/// An array as the kernel sees it: an `(n, 4)` array is `n` vectors where the annotation says so.
-struct ArrayView {
-  const ArrayLayout* layout = nullptr;
-  DType element;
-  int rank = 0;
-
-  [[nodiscard]] std::span<const std::int64_t> shape() const {
-    return std::span(layout->shape).first(rank);
-  }
-  /// In DType::unit. Axis `rank` steps between a vector's lanes.
-  [[nodiscard]] std::int64_t stride(int axis) const;
-};
 
 /// Converts a scalar for a parameter with a scalar annotation, or none. Throws ArgumentError.
 Number convert_scalar(const KernelDefinition::State& kernel, const Parameter& parameter,
@@ -30,13 +16,7 @@ Number convert_scalar(const KernelDefinition::State& kernel, const Parameter& pa
 /// The value of a run-time parameter, as the front end takes it.
 frontend::Value placeholder(const ir::Type* type, bool weak, std::size_t parameter);
 
-/// A bit for each parameter. Those from the 64th on share the last.
-using ParameterSet = std::uint64_t;
-constexpr ParameterSet set_of(std::size_t parameter) {
-  return ParameterSet{1} << std::min<std::size_t>(parameter, 63);
-}
-
-class BoundArguments final : public ir::LaunchValues {
+class BoundArguments final : public LaunchArguments {
  public:
   /// Throws ArgumentError. The kernel's mutex must be held.
   BoundArguments(KernelDefinition::State& kernel, std::span<const CallArgument> arguments,
@@ -61,30 +41,11 @@ class BoundArguments final : public ir::LaunchValues {
   /// two are.
   bool identify_twins();
 
-  // A `parameter` here is an index into Plan::values, so it may also stand for a group's item.
-
-  /// "x", "scene.spheres[2]"
-  [[nodiscard]] std::string name(std::size_t parameter) const;
+  [[nodiscard]] std::string name(std::size_t parameter) const override;
+  [[nodiscard]] Location place(std::size_t parameter) const override;
+  void bind_sizes(std::size_t which, Shape& sizes) override;
   /// Of an item: like the parameter that it is part of, with no annotation.
   [[nodiscard]] const Parameter& declared(std::size_t parameter) const;
-  /// Null unless the call gives a T for it.
-  template <class T>
-  [[nodiscard]] const T* given(std::size_t parameter) const {
-    const auto& argument = plan_.values[parameter].argument;
-    return argument ? std::get_if<T>(&arguments_[*argument].value) : nullptr;
-  }
-  /// The first parameter that is known to be the same array.
-  [[nodiscard]] std::size_t first_twin(std::size_t parameter) const {
-    return twins_.empty() ? parameter : twins_[parameter];
-  }
-  /// Its layout is null unless the parameter is a global array.
-  [[nodiscard]] ArrayView array(std::size_t parameter) const;
-  [[nodiscard]] Number value_of(const ir::Expr& leaf) const override;
-
-  /// The answer to Query::ChunkSize, set when the launch is mapped.
-  std::array<std::int64_t, 3> chunk{1, 1, 1};
-  /// The parameters whose values have been asked for since this was last cleared.
-  mutable ParameterSet consulted = 0;
 
  private:
   void find_items(std::size_t own);
@@ -105,10 +66,7 @@ class BoundArguments final : public ir::LaunchValues {
   [[nodiscard]] frontend::Value signature_of(std::size_t parameter) const;
 
   KernelDefinition::State& kernel_;
-  std::span<const CallArgument> arguments_;
-  Plan& plan_;
   bool has_fixed_numbers_ = false;
-  std::vector<std::size_t> twins_;       ///< What `first_twin` gives, once any are known.
   std::vector<Parameter> items_;         ///< What `declared` gives for each item.
   std::vector<std::size_t> first_item_;  ///< For each of Plan::values. Empty if there is no item.
 };

@@ -6,7 +6,11 @@
 #include <optional>
 #include <vector>
 
-#include "driver/pipeline.hpp"
+#include "clyth/plan.hpp"
+#include "codegen/lanes/lanes.hpp"
+#include "codegen/legalize.hpp"
+#include "ir/passes/passes.hpp"
+#include "ir/ranges/conditions.hpp"
 
 namespace clyth::driver {
 

@@ -135,9 +135,8 @@ Shelf& shelf_of(const KernelDefinition& kernel) { return kernel.state().shelf; }
 
 KernelDefinition::State::State(frontend::Value kernel, std::string kernel_name,
                                const Options& overrides)
-    : function(std::move(kernel)),
-      name(std::move(kernel_name)),
-      location(std::make_shared<const Location>(closure().span().location())) {
+    : KernelFacts{std::move(kernel_name)}, function(std::move(kernel)) {
+  location = std::make_shared<const Location>(closure().span().location());
   const frontend::Declaration& declared = closure().declaration;
   is_task = declared.task;
   checked = overrides.checked.value_or(declared.checked.value_or(true));
@@ -186,9 +185,8 @@ KernelDefinition::State::State(frontend::Value kernel, std::string kernel_name,
 
 void KernelDefinition::State::refuse(std::string exception, std::string message, std::string hint,
                                      const driver::Parameter* parameter) const {
-  const ir::Span span = parameter != nullptr ? parameter->syntax->span : closure().span();
   throw ArgumentError(std::move(exception),
-                      ir::error_at(span, std::move(message), std::move(hint)));
+                      ir::error_at(parameter->syntax->span, std::move(message), std::move(hint)));
 }
 
 KernelDefinition::KernelDefinition(const Constant& function, const Declaration& declaration) {

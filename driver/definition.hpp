@@ -10,6 +10,7 @@
 
 #include "clyth/compiler.hpp"
 #include "driver/choices.hpp"
+#include "driver/kernel_facts.hpp"
 #include "driver/shelf.hpp"
 #include "frontend/frontend.hpp"
 
@@ -50,31 +51,24 @@ struct Parameter {
   bool is_const = false;
 };
 
-inline constexpr std::array<std::string_view, 3> kSizeNames{"global_work_size", "local_work_size",
-                                                            "global_work_offset"};
-
 }  // namespace driver
 
-struct KernelDefinition::State {
+struct KernelDefinition::State : driver::KernelFacts {
   /// `overrides` replace the options in the function's declaration. Throws CompileError.
   State(frontend::Value kernel, std::string kernel_name, const Options& overrides);
 
   [[nodiscard]] const frontend::Closure& closure() const { return function.closure(); }
-  /// Throws ArgumentError at the kernel's `def`, or at a parameter.
-  [[noreturn]] void refuse(std::string exception, std::string message, std::string hint = {},
-                           const driver::Parameter* parameter = nullptr) const;
+  using KernelFacts::refuse;
+  /// Throws ArgumentError at a parameter.
+  [[noreturn]] void refuse(std::string exception, std::string message, std::string hint,
+                           const driver::Parameter* parameter) const;
 
   const frontend::Value function;
-  const std::string name;
-  std::shared_ptr<const Location> location;
   std::vector<std::string> names;
   std::vector<driver::Parameter> parameters;
   std::array<std::optional<driver::BoundValue>, driver::kSizeNames.size()> sizes;
-  bool is_task = false;
   bool checked = true;
   bool optimize = true;
-  Tuning tuning;
-  FloatMode fp = FloatMode::Default;
   frontend::Settings settings;
   std::string choices;  ///< Set by driver::with_choices, to describe them.
   driver::Winners winners;

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "driver/compiled.hpp"
+#include "driver/pipeline.hpp"
 
 namespace clyth::driver {
 

@@ -1,10 +1,10 @@
-// From a check in the IR to the exception that the user sees.
+// From the record of a failed check to the exception that the user sees.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstddef>
 
-#include "driver/pipeline.hpp"
+#include "clyth/plan.hpp"
 #include "ir/text.hpp"
 
 namespace clyth {
@@ -20,18 +20,6 @@ ir::Text plain_text(const FaultSite& site) {
 }
 
 }  // namespace
-
-std::vector<FaultSite> driver::describe_sites(const Legal& legal) {
-  std::vector<FaultSite> sites;
-  for (const codegen::Site& site : legal.sites) {
-    const ir::Fault& fault = legal.program.faults[site.fault];
-    sites.push_back({fault.exception, fault.message, site.value_types, fault.span.location()});
-    for (const auto& caller : fault.callers) sites.back().calls.push_back(ir::caller_note(caller));
-    sites.back().text = fault.text;
-    if (fault.text) sites.back().formats = fault.text->outline().formats;
-  }
-  return sites;
-}
 
 std::size_t fault_bytes(std::span<const FaultSite> sites) {
   std::size_t bytes = sizeof(FaultRecord);

@@ -6,10 +6,10 @@
 #include <bit>
 #include <utility>
 
+#include "ir/ranges/ranges.hpp"
+
 namespace clyth::driver {
 namespace {
-
-using frontend::Value;
 
 /// Enough work-items to hide a GPU's latency, and few enough for any kernel's registers.
 constexpr std::int64_t kUsualGroup = 256;
@@ -31,28 +31,10 @@ std::string show(const Shape& sizes) {
 }
 
 /// The call's sizes, or else the bound ones.
-void choose_sizes(KernelDefinition::State& kernel, std::size_t which, const Shape& given,
-                  BoundArguments& arguments, Shape& sizes) {
-  sizes.clear();
-  if (given.empty() && !kernel.sizes[which]) return;
+void choose_sizes(const KernelFacts& kernel, std::size_t which, const Shape& given,
+                  LaunchArguments& arguments, Shape& sizes) {
   sizes = given;
-  if (sizes.empty()) {
-    const Value bound =
-        kernel.sizes[which]->evaluate([&](std::size_t i) { return arguments.lookup(i); });
-    if (bound.is(frontend::Kind::None)) return;
-    for (const Value& item : bound.is_sequence() ? bound.items() : std::span(&bound, 1)) {
-      const std::optional<ir::Int128> size = item.constant_integer();
-      if (!size) {
-        throw ArgumentError("TypeError",
-                            ir::error_at(kernel.sizes[which]->span(),
-                                         fmt::format("{} must be integers, and it is {}",
-                                                     kSizeNames[which], represent(bound)),
-                                         item.is_scalar() ? "use // to divide integers" : ""));
-      }
-      sizes.push_back(
-          static_cast<std::int64_t>(std::clamp<ir::Int128>(*size, INT64_MIN, INT64_MAX)));
-    }
-  }
+  if (sizes.empty()) arguments.bind_sizes(which, sizes);
   if (sizes.size() > ir::kMostDimensions) {
     kernel.refuse("ValueError", fmt::format("{} has {} dimensions, and a launch has at most {}",
                                             kSizeNames[which], sizes.size(), ir::kMostDimensions));
@@ -65,8 +47,8 @@ void choose_sizes(KernelDefinition::State& kernel, std::size_t which, const Shap
   }
 }
 
-void infer_global_size(const KernelDefinition::State& kernel, const ir::WorkItemUse& use,
-                       const BoundArguments& arguments, Geometry& geometry) {
+void infer_global_size(const KernelFacts& kernel, const ir::WorkItemUse& use,
+                       const LaunchArguments& arguments, Geometry& geometry) {
   const int used = kernel.is_task ? 0 : use.dimensions;
   const std::size_t dimensions = std::max({static_cast<std::size_t>(used), geometry.local.size(),
                                            geometry.offset.size(), std::size_t{1}});
@@ -85,7 +67,7 @@ void infer_global_size(const KernelDefinition::State& kernel, const ir::WorkItem
   }
 }
 
-void check_group(const KernelDefinition::State& kernel, const Shape& local, const Target& target) {
+void check_group(const KernelFacts& kernel, const Shape& local, const Target& target) {
   std::int64_t items = 1;
   for (std::size_t d = 0; d < local.size(); ++d) {
     items *= std::min(local[d], target.max_group_size + 1);
@@ -113,7 +95,7 @@ void divide_into_groups(const Shape& global, const Target& target, Shape& local)
 }
 
 void lay_out_chunks(const ir::Mapping& mapping, int lanes, const Target& target,
-                    BoundArguments& arguments, Plan& plan) {
+                    LaunchArguments& arguments, Plan& plan) {
   double items = 1;
   for (const std::int64_t size : plan.geometry.global) items *= static_cast<double>(size);
   const double even = items / static_cast<double>(kChunksPerCore * target.compute_units);
@@ -154,8 +136,8 @@ void lay_out_groups(const ir::Mapping& mapping, const codegen::Coarsening& coars
 
 }  // namespace
 
-void settle_geometry(KernelDefinition::State& kernel, const Checked& checked, const Geometry& given,
-                     const Target& target, BoundArguments& arguments, Plan& plan) {
+void settle_geometry(const KernelFacts& kernel, const Usage& usage, const Geometry& given,
+                     const Target& target, LaunchArguments& arguments, Plan& plan) {
   Geometry& geometry = plan.geometry;
   choose_sizes(kernel, 0, given.global, arguments, geometry.global);
   choose_sizes(kernel, 1, given.local, arguments, geometry.local);
@@ -169,7 +151,7 @@ void settle_geometry(KernelDefinition::State& kernel, const Checked& checked, co
                     "make it a @clyth.kernel, or give no sizes");
     }
   }
-  if (geometry.global.empty()) infer_global_size(kernel, checked.work_items, arguments, geometry);
+  if (geometry.global.empty()) infer_global_size(kernel, usage.work_items, arguments, geometry);
   const std::size_t dimensions = geometry.global.size();
   for (const Shape* other : {&geometry.local, &geometry.offset}) {
     if (other->empty() || other->size() == dimensions) continue;
@@ -181,8 +163,8 @@ void settle_geometry(KernelDefinition::State& kernel, const Checked& checked, co
   geometry.offset.resize(dimensions);
   check_group(kernel, geometry.local, target);
 
-  plan.chose_local = !checked.cooperative || geometry.local.empty();
-  if (!checked.cooperative) return geometry.local.clear();
+  plan.chose_local = !usage.cooperative || geometry.local.empty();
+  if (!usage.cooperative) return geometry.local.clear();
   if (plan.chose_local) divide_into_groups(geometry.global, target, geometry.local);
   std::int64_t items = 1;
   for (std::size_t d = 0; d < dimensions; ++d) {
@@ -194,11 +176,11 @@ void settle_geometry(KernelDefinition::State& kernel, const Checked& checked, co
   }
 }
 
-std::array<int, ir::kMostDimensions> order_dimensions(const Checked& checked, int dimensions) {
+std::array<int, ir::kMostDimensions> order_dimensions(const Usage& usage, int dimensions) {
   // Without evidence, arrays are in C order and ids index them in order: the last is the fastest.
   std::array<int, ir::kMostDimensions> order{};
   for (int axis = 0; axis < dimensions; ++axis) order[axis] = dimensions - 1 - axis;
-  const auto& traffic = checked.work_items.along_memory;
+  const auto& traffic = usage.work_items.along_memory;
   const auto fastest = std::max_element(order.begin(), order.begin() + dimensions,
                                         [&](int a, int b) { return traffic[a] < traffic[b]; });
   std::rotate(order.begin(), fastest, fastest + 1);
@@ -207,7 +189,7 @@ std::array<int, ir::kMostDimensions> order_dimensions(const Checked& checked, in
 
 void lay_out_work_items(const std::optional<ir::Mapping>& mapping,
                         const codegen::Coarsening& coarsening, const Shape& group,
-                        const Target& target, BoundArguments& arguments, Plan& plan) {
+                        const Target& target, LaunchArguments& arguments, Plan& plan) {
   const Geometry& geometry = plan.geometry;
   plan.dimensions = static_cast<int>(geometry.global.size());
   if (!mapping) {

@@ -44,8 +44,6 @@ struct Module::State {
   frontend::FileModule* main = nullptr;
 };
 
-std::string_view version() { return CLYTH_VERSION; }
-
 Module Module::from_file(const std::string& path) {
   auto state = std::make_shared<State>();
   state->main = &state->project.open_file(path);

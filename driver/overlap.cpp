@@ -76,15 +76,14 @@ bool coincide(const ArrayView& a, const ArrayView& b) {
   return true;
 }
 
-void require_apart(const KernelDefinition::State& kernel, const Checked& checked,
-                   const BoundArguments& arguments, const Plan& plan) {
-  if (!checked.assumes_apart) return;
+void require_apart(const KernelFacts& kernel, const Usage& usage, const LaunchArguments& arguments,
+                   const Plan& plan) {
+  if (!usage.assumes_apart) return;
   const auto is_used = [&](std::size_t i) {
-    return arguments.array(i).layout != nullptr &&
-           (checked.uses[i].read || checked.uses[i].written);
+    return arguments.array(i).layout != nullptr && (usage.uses[i].read || usage.uses[i].written);
   };
   for (std::size_t i = 0; i < plan.values.size(); ++i) {
-    for (std::size_t j = 0; is_used(i) && checked.uses[i].written && j < plan.values.size(); ++j) {
+    for (std::size_t j = 0; is_used(i) && usage.uses[i].written && j < plan.values.size(); ++j) {
       if (!is_used(j) || arguments.first_twin(i) == arguments.first_twin(j)) continue;
       const ArrayView a = arguments.array(i);
       const ArrayView b = arguments.array(j);
@@ -92,11 +91,11 @@ void require_apart(const KernelDefinition::State& kernel, const Checked& checked
       throw ArgumentError(
           "ValueError",
           ir::error_at(
-              *checked.assumes_apart,
+              *usage.assumes_apart,
               fmt::format(
                   "arguments '{}' and '{}' of {}() overlap, and line {} needs them to lie apart",
                   arguments.name(i), arguments.name(j), kernel.name,
-                  checked.assumes_apart->location().line),
+                  usage.assumes_apart->location().line),
               "pass a copy of one, or pass the whole array and slice it in the kernel"));
     }
   }

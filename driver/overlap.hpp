@@ -4,8 +4,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "driver/arguments.hpp"
-#include "driver/pipeline.hpp"
+#include "driver/kernel_facts.hpp"
+#include "driver/launch_arguments.hpp"
+#include "ir/ranges/polynomial.hpp"
 
 namespace clyth::driver {
 
@@ -18,7 +19,7 @@ bool coincide(const ArrayView& a, const ArrayView& b);
 
 /// Throws ArgumentError if the kernel was compiled on the assumption that its arrays lie apart, and
 /// one that it writes may share elements with another.
-void require_apart(const KernelDefinition::State& kernel, const Checked& checked,
-                   const BoundArguments& arguments, const Plan& plan);
+void require_apart(const KernelFacts& kernel, const Usage& usage, const LaunchArguments& arguments,
+                   const Plan& plan);
 
 }  // namespace clyth::driver

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/text.hpp"
 #include "ir/verify.hpp"
 
 namespace clyth::driver {
@@ -42,7 +43,7 @@ Checked check(const KernelDefinition::State& kernel, std::span<const frontend::V
   after("simplify_control", program);
 
   // What a launch means is decided here, before any optimization can change it.
-  Checked result{.warnings = std::move(warnings), .assumes_apart = assumes_apart};
+  Checked result{{.assumes_apart = assumes_apart}, {}, std::move(warnings)};
   result.cooperative = kernel.is_task || ir::EffectAnalysis(program).of_function(0).cooperates;
   result.work_items = ir::analyze_work_items(program);
   if (!kernel.is_task) {
@@ -132,6 +133,18 @@ std::string build_options(FloatMode fp, bool exact_divide_sqrt) {
   if (fp == FloatMode::Exact && exact_divide_sqrt)
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   return options;
+}
+
+std::vector<FaultSite> describe_sites(const Legal& legal) {
+  std::vector<FaultSite> sites;
+  for (const codegen::Site& site : legal.sites) {
+    const ir::Fault& fault = legal.program.faults[site.fault];
+    sites.push_back({fault.exception, fault.message, site.value_types, fault.span.location()});
+    for (const auto& caller : fault.callers) sites.back().calls.push_back(ir::caller_note(caller));
+    sites.back().text = fault.text;
+    if (fault.text) sites.back().formats = fault.text->outline().formats;
+  }
+  return sites;
 }
 
 }  // namespace clyth::driver

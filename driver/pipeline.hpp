@@ -8,21 +8,15 @@
 #include "codegen/lanes/lanes.hpp"
 #include "codegen/legalize.hpp"
 #include "driver/definition.hpp"
-#include "ir/analysis/effects.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/ranges/ranges.hpp"
 
 namespace clyth::driver {
 
 /// A kernel checked for one set of argument types and compile-time values.
-struct Checked {
+struct Checked : Usage {
   ir::Program program;
   std::vector<Diagnostic> warnings;
-  bool cooperative = false;
-  ir::WorkItemUse work_items;
-  std::vector<ir::ArrayUse> uses;  ///< By Op::Argument, up to the last run-time one.
-  /// A place whose result would be wrong if arrays with different identities overlapped.
-  std::optional<ir::Span> assumes_apart;
 };
 
 Checked check(const KernelDefinition::State& kernel, std::span<const frontend::Value> signature,

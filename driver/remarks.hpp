@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "driver/compiled.hpp"
+#include "driver/pipeline.hpp"
 
 namespace clyth::driver {
 

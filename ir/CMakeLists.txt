@@ -2,13 +2,8 @@ clyth_add_layer(
   analysis/effects.cpp
   analysis/work_items.cpp
   builtins.cpp
-  diagnostic.cpp
-  dtype.cpp
   dump.cpp
-  evaluate.cpp
   expr.cpp
-  format.cpp
-  format_array.cpp
   images.cpp
   overloads.cpp
   passes/batch_loads.cpp
@@ -29,19 +24,27 @@ clyth_add_layer(
   passes/thread_returns.cpp
   passes/unroll.cpp
   program.cpp
-  promotion.cpp
   ranges/arithmetic.cpp
-  ranges/conditions.cpp
+  ranges/describe.cpp
   ranges/loops.cpp
-  ranges/polynomial.cpp
   ranges/prover.cpp
   ranges/statements.cpp
   ranges/values.cpp
-  record.cpp
   reserved.cpp
+  verify.cpp
+  walk.cpp
+  BASE
+  diagnostic.cpp
+  dtype.cpp
+  evaluate.cpp
+  format.cpp
+  format_array.cpp
+  image_type.cpp
+  promotion.cpp
+  ranges/conditions.cpp
+  ranges/polynomial.cpp
+  record.cpp
   source.cpp
   text.cpp
-  type.cpp
-  verify.cpp
-  walk.cpp)
-target_link_libraries(clyth_ir PUBLIC fmt::fmt)
+  type.cpp)
+target_link_libraries(clyth_ir_base PUBLIC fmt::fmt)

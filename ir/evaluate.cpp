@@ -315,7 +315,7 @@ std::optional<Number> apply(const Expr& expr, std::span<const Number> operands) 
   if (!is_float(a.scalar)) {
     return make_number(scalar, integer_operation(expr.op, integer_of(a), integer_of(b)));
   }
-  if (is_comparison(expr.op)) return make_number(scalar, compare(expr.op, a.real, b.real) ? 1 : 0);
+  if (scalar == Scalar::Bool) return make_number(scalar, compare(expr.op, a.real, b.real) ? 1 : 0);
   return real_operation(expr.op, a, b);
 }
 

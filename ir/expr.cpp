@@ -6,6 +6,7 @@
 
 #include "ir/evaluate.hpp"
 #include "ir/record.hpp"
+#include "ir/text.hpp"
 
 namespace clyth::ir {
 namespace {
@@ -205,6 +206,14 @@ ExprPtr bitcast(ExprPtr operand, const Type* type) {
   if (operand->op == Op::Bitcast) return bitcast((*operand)[0], type);
   if (operand->type == type) return operand;
   return make({.op = Op::Bitcast, .type = type, .operands = {std::move(operand)}});
+}
+
+ExprPtr as_word(ExprPtr value) {
+  const Scalar scalar = value->type->scalar();
+  if (is_float(scalar)) {
+    value = bitcast(value, number_type(scalar == Scalar::Float32 ? Scalar::UInt32 : Scalar::Int64));
+  }
+  return convert(std::move(value), Scalar::Int64);
 }
 
 ExprPtr complex(ExprPtr real, ExprPtr imag) {

@@ -158,12 +158,4 @@ Text::Outline Text::outline() const {
   return result;
 }
 
-ExprPtr as_word(ExprPtr value) {
-  const Scalar scalar = value->type->scalar();
-  if (is_float(scalar)) {
-    value = bitcast(value, number_type(scalar == Scalar::Float32 ? Scalar::UInt32 : Scalar::Int64));
-  }
-  return convert(std::move(value), Scalar::Int64);
-}
-
 }  // namespace clyth::ir

@@ -3,37 +3,42 @@ find_package(Threads REQUIRED)
 
 clyth_add_layer(
   algorithms/array_folds.cpp
+  algorithms/counting.cpp
   algorithms/folds.cpp
   algorithms/library.cpp
-  algorithms/counting.cpp
   algorithms/parts.cpp
   algorithms/products.cpp
   algorithms/selection.cpp
   algorithms/sorting.cpp
+  kernel.cpp
+  launch.cpp
+  recent_calls.cpp
+  record_argument.cpp
+  rehearsal.cpp
+  tune.cpp
+  winners.cpp
+  BASE
   array.cpp
   binaries.cpp
   buffer.cpp
   device.cpp
   disk_cache.cpp
+  enqueue.cpp
   errors.cpp
   event.cpp
   faults.cpp
   image.cpp
-  kernel.cpp
-  launch.cpp
   opencl.cpp
   output.cpp
   pool.cpp
   programs.cpp
   queue.cpp
-  recent_calls.cpp
-  record_argument.cpp
-  rehearsal.cpp
   sha256.cpp
-  stream.cpp
-  tune.cpp
-  winners.cpp)
-target_link_libraries(clyth_runtime PUBLIC clyth_driver OpenCL::OpenCL PRIVATE Threads::Threads)
+  stream.cpp)
+target_link_libraries(clyth_runtime PUBLIC clyth_driver)
+target_link_libraries(clyth_runtime_base
+  PUBLIC clyth_driver_base OpenCL::OpenCL
+  PRIVATE Threads::Threads)
 
 # The algorithms' kernels become a table of string literals.
 file(GLOB kernel_files CONFIGURE_DEPENDS algorithms/kernels/*.py)

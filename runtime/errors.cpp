@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <mutex>
 
-#include "clyth/kernel.hpp"
+#include "clyth/handlers.hpp"
 #include "runtime/calls.hpp"
 
 namespace clyth {

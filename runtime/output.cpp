@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "clyth/kernel.hpp"
+#include "clyth/handlers.hpp"
 #include "runtime/calls.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/pool.hpp"

@@ -206,7 +206,8 @@ std::unique_ptr<RecentCall> first_call(const KernelDefinition& kernel, const Dev
 
 PlanLoan::PlanLoan(const KernelDefinition& kernel, const Stream& stream, Operands operands,
                    const Geometry& geometry)
-    : shelf_(driver::shelf_of(kernel)),
+    : kernel_(kernel),
+      shelf_(driver::shelf_of(kernel)),
       stream_(stream),
       recent_(static_cast<RecentCalls*>(shelf_.take().release())) {
   if (!recent_) recent_ = std::make_unique<RecentCalls>();

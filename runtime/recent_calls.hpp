@@ -8,16 +8,15 @@
 #include "clyth/argument.hpp"
 #include "driver/planned_call.hpp"
 #include "driver/shelf.hpp"
+#include "runtime/enqueue.hpp"
 #include "runtime/stream.hpp"
 
 namespace clyth::runtime {
 
-using Operands = std::span<const detail::Operand>;
-
 struct RecentCalls;
 
 /// The plan for one launch, which is this thread's alone while this lives.
-class PlanLoan {
+class PlanLoan final : public Planner {
  public:
   /// Reports the compiler's warnings. Throws as KernelDefinition::plan does, and then the earlier
   /// calls are forgotten.
@@ -27,15 +26,18 @@ class PlanLoan {
   PlanLoan& operator=(const PlanLoan&) = delete;
   ~PlanLoan();
 
-  [[nodiscard]] const driver::PlannedCall& call() const { return *call_; }
-  /// Of the plan's variant, which must not be null. Built if it must be.
-  [[nodiscard]] Program& program();
-  /// For a driver that has turned down the plan's work-group.
-  void plan_for_groups_of(std::size_t most);
+  [[nodiscard]] const Plan& plan() const override { return call_->plan; }
+  [[nodiscard]] Program& program() override;
+  void plan_for_groups_of(std::size_t most) override;
+  [[nodiscard]] const std::string& kernel_name() const override { return kernel_.name(); }
+  [[nodiscard]] std::string argument_name(std::size_t argument) const override {
+    return name_of_argument(call_->arguments, kernel_.parameters(), argument);
+  }
 
  private:
   void make_plan(const Target& target);
 
+  const KernelDefinition& kernel_;
   driver::Shelf& shelf_;
   const Stream& stream_;
   std::unique_ptr<RecentCalls> recent_;
