@@ -9,6 +9,8 @@ if(CLYTH_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CLYTH_CCACHE})
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/Batches.cmake)
+
 # The language level and warnings of every target in the project.
 function(clyth_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -21,6 +23,10 @@ function(clyth_configure target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # At -O3, g++ 12 sees an overlap in every `"text" + std::string`.
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Wno-restrict>)
+  endif()
+  if(CMAKE_UNITY_BUILD)
+    # Deferred, since a subfolder may add sources.
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL clyth_batch_sources ${target})")
   endif()
 endfunction()
 

@@ -45,7 +45,7 @@ install_build_tools() {
 # Installs what the tests and linters need, and puts it on the PATH.
 install_test_tools() {
   install_build_tools python3 python3-dev python3-venv git ccache \
-    clang-format-15 clang-tidy-15 shellcheck
+    clang-15 libclang-rt-15-dev clang-format-15 clang-tidy-15 shellcheck
   if ! cmp -s scripts/requirements.txt .venv/requirements.txt; then
     step "Setting up .venv"
     python3 -m venv .venv
@@ -62,7 +62,16 @@ configure_for_tests() {
   export CCACHE_BASEDIR=$PWD
   # With no optimization it builds in half the time, and keeps its assertions.
   configure "$CLYTH_BUILD_DIR" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-D_GLIBCXX_ASSERTIONS \
-    -DCLYTH_WERROR=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python"
+    -DCLYTH_WERROR=ON -DCLYTH_GTESTS_IN_ALL=OFF -DPython_EXECUTABLE="$PWD/.venv/bin/python"
+}
+
+# configure_sanitized FOLDER [OPTION]...: Clang instruments in less than half the time of g++.
+configure_sanitized() {
+  export CCACHE_BASEDIR=$PWD
+  export LSAN_OPTIONS=suppressions=$PWD/tests/sanitizers/leaks.txt:print_suppressions=0
+  export UBSAN_OPTIONS=print_stacktrace=1
+  configure "$@" -DCLYTH_SANITIZE=ON -DCMAKE_CXX_COMPILER=clang++-15 -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_DISABLE_FIND_PACKAGE_Python=ON
 }
 
 # configure FOLDER [OPTION]...: the options apply to a new folder only.
@@ -70,6 +79,6 @@ configure() {
   if [[ -f $1/CMakeCache.txt ]]; then
     cmake --log-level=WARNING -S . -B "$1"
   else
-    cmake --log-level=WARNING -S . -G Ninja -B "$@"
+    cmake --log-level=WARNING -S . -G Ninja -DCMAKE_UNITY_BUILD=ON -B "$@"
   fi
 }

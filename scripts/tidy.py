@@ -13,8 +13,17 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CLANG_TIDY = "clang-tidy-15"
+OPTIONS = [f"--config-file={ROOT / '.clang-tidy'}", "--extra-arg=-Wno-unknown-warning-option"]
 
 Entry = dict[str, str]  # of compile_commands.json
+
+
+def sources_of(entry: Entry) -> list[Path]:
+    """The source, or those that it includes if it is a batch of cmake/Batches.cmake."""
+    path = Path(entry["file"])
+    is_batch = path.parent.name == "Unity"
+    names = re.findall(r'#include "(.*)"', path.read_text()) if is_batch else [path]
+    return [Path(name).resolve() for name in names]
 
 
 def inputs_of(entry: Entry) -> list[Path]:
@@ -41,7 +50,7 @@ def passes(entry: Entry, build: Path) -> bool:
     if stamp.exists():
         return True
     result = subprocess.run(
-        [CLANG_TIDY, "--quiet", "-p", str(build), entry["file"]],
+        [CLANG_TIDY, *OPTIONS, "--quiet", "-p", str(build), entry["file"]],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -68,12 +77,10 @@ def main() -> int:
         return is_named and not any(map(source.is_relative_to, (build, ROOT / ".venv")))
 
     database: list[Entry] = json.loads((build / "compile_commands.json").read_text())
-    entries = {
-        entry["file"]: entry for entry in database if is_wanted(Path(entry["file"]).resolve())
-    }
+    entries = {entry["file"]: entry for entry in database if any(map(is_wanted, sources_of(entry)))}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = sum(pool.map(lambda entry: passes(entry, build), entries.values()))
-    print(f"clang-tidy: {passed} of {len(entries)} files pass")
+    print(f"clang-tidy: {passed} of {len(entries)} batches pass")
     return 0 if entries and passed == len(entries) else 1
 
 

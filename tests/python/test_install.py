@@ -63,6 +63,7 @@ def build_wheel(url, folder):
     )
     build_type = re.search(r"^CMAKE_BUILD_TYPE:\w+=(.*)", cache, re.MULTILINE)[1]
     settings = [f"cmake.build-type={build_type}", "build-dir=build"]
+    same.append(("CMAKE_UNITY_BUILD", "ON" if re.search(r"UNITY_BUILD:\w+=ON", cache) else "OFF"))
     settings += [f"cmake.define.{name}={value}" for name, value in same]
     run(
         *(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", url),

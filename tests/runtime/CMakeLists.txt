@@ -27,6 +27,8 @@ add_test(NAME runtime.api COMMAND runtime_tests --gtest_filter=-Launch*:Example*
 add_test(NAME runtime.launches COMMAND runtime_tests --gtest_filter=Launch*)
 add_test(NAME runtime.examples COMMAND runtime_tests --gtest_filter=Example*)
 add_test(NAME runtime.device_choice COMMAND device_choice_tests)
+set_tests_properties(runtime.api runtime.launches runtime.examples runtime.device_choice
+  PROPERTIES LABELS gtest)
 add_test(NAME runtime.install COMMAND ${CMAKE_COMMAND}
   -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DCONFIG=$<CONFIG>
   -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}"

@@ -6,7 +6,8 @@ add_executable(syntax_tests
   scopes_test.cpp)
 clyth_configure(syntax_tests)
 target_link_libraries(syntax_tests PRIVATE clyth_frontend clyth_ir GTest::gtest_main)
-gtest_discover_tests(syntax_tests DISCOVERY_MODE PRE_TEST)
+add_test(NAME syntax COMMAND syntax_tests)
+set_tests_properties(syntax PROPERTIES LABELS gtest)
 
 # For the pytest files in this folder.
 add_executable(syntax_probe probe.cpp)
