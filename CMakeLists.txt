@@ -22,6 +22,7 @@ foreach(layer ir frontend codegen driver runtime tools python)
   add_subdirectory(${layer})
 endforeach()
 include(cmake/Install.cmake)
+include(cmake/AddKernels.cmake)
 
 if(CLYTH_BUILD_TESTS)
   enable_testing()

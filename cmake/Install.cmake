@@ -25,6 +25,9 @@ clyth_install_layer(driver compiler compiler)
 clyth_install_layer(runtime_base launcher runtime)
 clyth_install_layer(runtime runtime runtime)
 
+install(TARGETS clythc EXPORT clyth-compiler)
+add_executable(clyth::clythc ALIAS clythc)
+
 foreach(component compiler runtime)
   install(EXPORT clyth-${component} NAMESPACE clyth:: DESTINATION ${package_dir})
 endforeach()
@@ -34,6 +37,7 @@ configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/clyth-config.cmake.in
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/clyth-config-version.cmake
   COMPATIBILITY SameMinorVersion)
 install(FILES
+  ${CMAKE_CURRENT_LIST_DIR}/AddKernels.cmake
   ${PROJECT_BINARY_DIR}/package/clyth-config.cmake
   ${PROJECT_BINARY_DIR}/package/clyth-config-version.cmake
   DESTINATION ${package_dir})

@@ -8,21 +8,28 @@ clyth_add_layer(
   constant.cpp
   definition.cpp
   explain.cpp
+  formula.cpp
   groups.cpp
+  header.cpp
   manifest.cpp
   module.cpp
   pipeline.cpp
   plan.cpp
+  precompile.cpp
   remarks.cpp
+  signature.cpp
   translate.cpp
   tuning.cpp
   BASE
+  archive.cpp
   faults.cpp
   geometry.cpp
   launch_arguments.cpp
   launch_rules.cpp
+  loaded_kernel.cpp
   output.cpp
   overlap.cpp
+  precompiled.cpp
   version.cpp)
 target_link_libraries(clyth_driver
   PUBLIC clyth_ir

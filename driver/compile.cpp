@@ -9,9 +9,9 @@
 namespace clyth::driver {
 namespace {
 
-std::vector<std::string> describe(const LaunchArguments& arguments, const Compiled& compiled) {
-  std::vector<std::string> lines =
-      compiled.conditions.describe([&](int i) { return arguments.name(i); });
+std::vector<std::string> describe(const Compiled& compiled,
+                                  ir::Callback<std::string(int)> name_of) {
+  std::vector<std::string> lines = compiled.conditions.describe(name_of);
   const LaunchKind& kind = compiled.kind;
   if (kind.layout == codegen::Layout::Dense) lines.emplace_back("arrays are contiguous");
   if (kind.layout == codegen::Layout::Rows)
@@ -26,7 +26,8 @@ std::vector<std::string> describe(const LaunchArguments& arguments, const Compil
 }  // namespace
 
 Compiled compile(const KernelDefinition::State& kernel, const Checked& checked,
-                 const LaunchKind& kind, const LaunchArguments& arguments, bool asks) {
+                 const LaunchKind& kind, const ir::LaunchValues* launch,
+                 ir::Callback<std::string(int)> name_of) {
   Compiled compiled{kind};
   if (!checked.cooperative) {
     compiled.mapping = {kind.dimensions, order_dimensions(checked, kind.dimensions), kind.is_cpu,
@@ -34,8 +35,7 @@ Compiled compile(const KernelDefinition::State& kernel, const Checked& checked,
     const std::array order = compiled.mapping->order;
     compiled.mapping->is_tiled = kind.dimensions > 1 && checked.work_items.along_rows[order[1]];
   }
-  Recipe recipe{.ranges = {asks ? &arguments : nullptr, kind.small, kind.no_offset, kind.dimensions,
-                           kernel.checked},
+  Recipe recipe{.ranges = {launch, kind.small, kind.no_offset, kind.dimensions, kernel.checked},
                 .arrays = {kind.layout, kind.small, kind.unaliased},
                 .mapping = compiled.mapping,
                 .for_gpu = !kind.is_cpu,
@@ -59,7 +59,7 @@ Compiled compile(const KernelDefinition::State& kernel, const Checked& checked,
   Variant variant{.kernel_name = codegen::legal_name(kernel.name),
                   .build_options = build_options(kernel.fp, kind.exact_divide_sqrt),
                   .sites = describe_sites(legal),
-                  .conditions = describe(arguments, compiled),
+                  .conditions = describe(compiled, name_of),
                   .general = kind.general,
                   .prints = legal.prints};
   for (const ir::ExprPtr& call : legal.requirements.externs) {

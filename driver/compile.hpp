@@ -2,13 +2,14 @@
 #pragma once
 
 #include "driver/compiled.hpp"
-#include "driver/launch_arguments.hpp"
 #include "driver/pipeline.hpp"
 
 namespace clyth::driver {
 
-/// For launches of this kind. If it `asks`, it may also assume conditions that `arguments` meet.
+/// For launches of this kind. It may also assume conditions that `launch` meets, unless that is
+/// null. `name_of` names an argument.
 Compiled compile(const KernelDefinition::State& kernel, const Checked& checked,
-                 const LaunchKind& kind, const LaunchArguments& arguments, bool asks);
+                 const LaunchKind& kind, const ir::LaunchValues* launch,
+                 ir::Callback<std::string(int)> name_of);
 
 }  // namespace clyth::driver

@@ -94,12 +94,25 @@ Value BoundValue::compute(Lookup lookup) {
     if (holds_function(value)) frontend::fail(entry_.span, "bind a function itself, not in quotes");
     return value;
   }
-  std::vector<Value> arguments;
-  for (const ast::Parameter& parameter : entry_.value.closure().parameters()) {
-    const std::optional<std::size_t> index = index_of(*kernel_, parameter.name);
-    arguments.push_back(index ? lookup(*index) : *default_of(entry_.value, parameter));
+  const auto [function, arguments] = as_call(lookup);
+  return frontend::call_constant(function, arguments, entry_.span);
+}
+
+std::pair<Value, std::vector<Value>> BoundValue::as_call(Lookup lookup) const {
+  Value function = entry_.value;
+  if (function.is(Kind::String)) {
+    std::string names;
+    for (const ast::Parameter& parameter : kernel_->parameters())
+      names += fmt::format("{}, ", std::string_view(parameter.name));
+    function = frontend::evaluate_text(fmt::format("lambda {}: ({}\n)", names, function.text()),
+                                       fmt::format("<{}>", entry_.name), kernel_->globals);
   }
-  return frontend::call_constant(entry_.value, arguments, entry_.span);
+  std::vector<Value> arguments;
+  for (const ast::Parameter& parameter : function.closure().parameters()) {
+    const std::optional<std::size_t> index = index_of(*kernel_, parameter.name);
+    arguments.push_back(index ? lookup(*index) : *default_of(function, parameter));
+  }
+  return {std::move(function), std::move(arguments)};
 }
 
 Value BoundValue::evaluate(Lookup lookup) {

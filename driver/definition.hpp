@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "clyth/compiler.hpp"
@@ -28,6 +29,10 @@ class BoundValue {
   using Lookup = ir::Callback<frontend::Value(std::size_t)>;
   /// Keeps the last result, and gives it again while what it read is the same.
   frontend::Value evaluate(Lookup lookup);
+  /// A function and the arguments for which it gives the value, which must be one that is computed.
+  /// `lookup` may give run-time values.
+  [[nodiscard]] std::pair<frontend::Value, std::vector<frontend::Value>> as_call(
+      Lookup lookup) const;
   /// As the user wrote it.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] ir::Span span() const { return entry_.span; }

@@ -127,6 +127,13 @@ void note_access(const KernelFacts& kernel, const Usage& usage, const LaunchArgu
   }
 }
 
+LaunchKind general_kind(const KernelFacts& kernel, const Target& target, const Plan& plan) {
+  const Tuning::Style style = kernel.tuning.style;
+  return {.dimensions = static_cast<int>(plan.geometry.global.size()),
+          .is_cpu = style == Tuning::Style::Automatic ? target.is_cpu : style == Tuning::Style::Cpu,
+          .exact_divide_sqrt = target.exact_divide_sqrt};
+}
+
 LaunchKind classify(const Usage& usage, const LaunchArguments& arguments, const Plan& plan,
                     LaunchKind kind) {
   kind.general = false;

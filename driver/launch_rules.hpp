@@ -12,6 +12,8 @@ namespace clyth::driver {
 void note_access(const KernelFacts& kernel, const Usage& usage, const LaunchArguments& arguments,
                  Plan& plan);
 
+/// The kind that assumes nothing of a launch with this plan's geometry.
+LaunchKind general_kind(const KernelFacts& kernel, const Target& target, const Plan& plan);
 /// Adds to the general `kind` all that this launch allows a variant to assume.
 LaunchKind classify(const Usage& usage, const LaunchArguments& arguments, const Plan& plan,
                     LaunchKind kind);

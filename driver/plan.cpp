@@ -79,11 +79,7 @@ const Compiled& variant_for(const State& kernel, Specialization& specialization,
                             const Target& target, const BoundArguments& arguments, const Plan& plan,
                             bool may_serialize) {
   using Fit = ir::LaunchConditions::Fit;
-  const Tuning::Style style = kernel.tuning.style;
-  const LaunchKind general{
-      .dimensions = static_cast<int>(plan.geometry.global.size()),
-      .is_cpu = style == Tuning::Style::Automatic ? target.is_cpu : style == Tuning::Style::Cpu,
-      .exact_divide_sqrt = target.exact_divide_sqrt};
+  const LaunchKind general = general_kind(kernel, target, plan);
   LaunchKind kind =
       kernel.optimize ? classify(specialization.checked, arguments, plan, general) : general;
   if (!may_serialize) kind.group_capacity = kind.row = 0;
@@ -101,8 +97,9 @@ const Compiled& variant_for(const State& kernel, Specialization& specialization,
         found != variants.end())
       return *found;
   }
-  return variants.emplace_back(
-      compile(kernel, specialization.checked, kind, arguments, !kind.general));
+  return variants.emplace_back(compile(kernel, specialization.checked, kind,
+                                       kind.general ? nullptr : &arguments,
+                                       [&](int i) { return arguments.name(i); }));
 }
 
 /// `compiled` is null if there is nothing to run.

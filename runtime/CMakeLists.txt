@@ -18,6 +18,7 @@ clyth_add_layer(
   tune.cpp
   winners.cpp
   BASE
+  argument.cpp
   array.cpp
   binaries.cpp
   buffer.cpp
@@ -28,6 +29,7 @@ clyth_add_layer(
   event.cpp
   faults.cpp
   image.cpp
+  launcher.cpp
   opencl.cpp
   output.cpp
   pool.cpp

@@ -1,5 +1,6 @@
 clyth_add_layer(
   formats/array_text.cpp
+  formats/depfile.cpp
   formats/files.cpp
   formats/host_array.cpp
   formats/npy.cpp
@@ -12,18 +13,21 @@ if(ZLIB_FOUND)
   set_property(SOURCE formats/png.cpp PROPERTY COMPILE_DEFINITIONS CLYTH_HAVE_ZLIB)
 endif()
 
-find_package(CLI11 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
 add_executable(clythc
   clythc/check.cpp
   clythc/command_line.cpp
   clythc/devices.cpp
+  clythc/drivers.cpp
   clythc/images.cpp
   clythc/kernels.cpp
   clythc/main.cpp
+  clythc/report.cpp
   clythc/run.cpp
   clythc/translate.cpp)
 clyth_configure(clythc)
-target_link_libraries(clythc PRIVATE clyth_tools clyth_runtime clyth_driver CLI11::CLI11)
-install(TARGETS clythc)
+target_link_libraries(clythc PRIVATE
+  clyth_tools clyth_runtime clyth_driver CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 add_subdirectory(validator)

@@ -26,6 +26,21 @@ def test_no_platform(clythc, tmp_path, command):
     clythc.environment["OCL_ICD_VENDORS"] = f"{tmp_path}/vendors/"
     clythc.environment.pop("OCL_ICD_FILENAMES", None)
     result = clythc(*command, status=1)
-    assert result.stderr.startswith("clythc: error: ")
+    assert re.search(r"(?m)^clythc: error: ", result.stderr)
     assert "pocl-opencl-icd" in result.stderr
     assert "halve" in clythc("kernels.py", "-k", "halve").stdout
+
+
+def test_what_is_wrong_with_each_driver(clythc, tmp_path):
+    (tmp_path / "vendors").mkdir()
+    clythc.environment["OCL_ICD_VENDORS"] = f"{tmp_path}/vendors/"
+    clythc.environment.pop("OCL_ICD_FILENAMES", None)
+    assert "vendors/: warning: no driver is registered here" in clythc("devices", status=1).stderr
+
+    libraries = {"empty": "", "gone": f"{tmp_path}/libgone.so", "other": "libm.so.6"}
+    for name, library in libraries.items():
+        (tmp_path / "vendors" / f"{name}.icd").write_text(library + "\n")
+    stderr = clythc("devices", status=1).stderr
+    assert "empty.icd: warning: it names no library" in stderr
+    assert re.search(r"gone.icd: warning: the driver does not load: .*libgone.so", stderr)
+    assert "other.icd: warning: libm.so.6 is not an OpenCL driver" in stderr

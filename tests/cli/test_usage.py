@@ -1,6 +1,7 @@
 """Help, wrong calls and exit statuses."""
 
 import re
+import shlex
 
 import numpy as np
 import pytest
@@ -11,6 +12,21 @@ RUN = ["run", "kernels.py", "-k", "halve", "-a", "values=zeros(4, float32)"]
 def test_version(clythc, root):
     version = re.search(r"project\(clyth VERSION (\S+)", (root / "CMakeLists.txt").read_text())[1]
     assert clythc("--version").stdout == f"clythc {version}\n"
+
+
+@pytest.mark.parametrize("command", [[], ["run"], ["check"], ["devices"]])
+def test_the_examples_of_the_help_run(clythc, tmp_path, request, command):
+    if command == ["check"]:
+        request.getfixturevalue("validator")
+    saxpy = (tmp_path / "kernels.py").read_text().rpartition("@clyth.kernel")[0]
+    (tmp_path / "saxpy.py").write_text(saxpy)
+    (tmp_path / "saxpy.cl").write_text("kernel void saxpy(void) {}\n")
+    for name in "xy":
+        np.save(tmp_path / name, np.ones(4, np.float32))
+    examples = re.findall(r"(?m)^  clythc (.*)", clythc(*command, "--help").stdout)
+    assert examples
+    for example in examples:
+        clythc(*shlex.split(example))
 
 
 @pytest.mark.parametrize("command", [[], ["run"], ["check"]])
@@ -30,7 +46,14 @@ def test_the_manual_has_every_option(clythc, root, command):
         (["kernels.py", "--manifets", "x"], "did you mean '--manifest'"),
         (["kernels.py", "-o"], "--output"),
         (["kernels.py", "-o", "a.cl", "-o", "b.cl"], "--output"),
-        (["kernels.py", "--emit", "ptx"], "cl|ast|ir"),
+        (["kernels.py", "--emit", "ptx"], "cl|cpp|ast|ir"),
+        (["kernels.py", "--emit", "cpp", "--manifest", "m.json"], "not for --emit cpp"),
+        (["kernels.py", "--emit", "cpp", "--namespace", "a::new"], "not a name in C++"),
+        (["kernels.py", "--namespace", "a"], "is for --emit cpp"),
+        (["kernels.py", "--depfile", "k.d"], "needs -o"),
+        (["kernels.py", "--stdin-name", "k.py"], "give - as the file"),
+        (["run", "-", "-a", "a=-"], "only once"),
+        (["kernels.py", "--color", "red"], "auto|always|never"),
         (["kernels.py", "--fp", "loose"], "default|exact|fast"),
         (["kernels.py", "--real", "float16"], "float32|float64"),
         (["kernels.py", "--global", "4"], "--global"),

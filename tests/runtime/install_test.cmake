@@ -1,4 +1,4 @@
-# Installs the build, moves the installed copy, and builds and runs two projects against it.
+# Installs the build, moves the installed copy, and builds and runs three projects against it.
 set(scratch ${BUILD}/install-test)
 file(REMOVE_RECURSE ${scratch})
 
@@ -36,6 +36,29 @@ run(${scratch}/map_sum/build/map_sum map_sum/map_sum.py)
 # 100000 elements, with x = 5 and y = 2.
 expect("squared_difference: 900000\n")
 expect("a * b: 1000000\n")
+
+build_project(${SOURCE}/examples/prebuilt)
+function(expect_translation wanted)
+  run(${CMAKE_COMMAND} --build prebuilt/build --target filters)
+  string(REGEX MATCH "Compiling the kernels" found "${output}")
+  if(NOT found STREQUAL wanted)
+    message(FATAL_ERROR "expected '${wanted}' of the kernels, and the build said:\n${output}")
+  endif()
+endfunction()
+expect_translation("")
+# Only the depfile says that the kernel reads this module.
+file(WRITE ${scratch}/prebuilt/weights.py "BINOMIAL = (0.25, 0.4375, 0.25)\n")
+expect_translation("Compiling the kernels")
+file(READ ${scratch}/prebuilt/build/filters.kernels/filters.hpp output)
+expect("0.4375f")
+
+file(REMOVE ${scratch}/prebuilt/filters.py ${scratch}/prebuilt/weights.py)
+run(${scratch}/prebuilt/build/prebuilt)
+expect("smoothed: 0 2 4 2 0\n")
+file(STRINGS ${scratch}/prebuilt/build/prebuilt output REGEX "clyth8frontend|libpython")
+if(output)
+  message(FATAL_ERROR "the program has a compiler in it: ${output}")
+endif()
 
 build_project(${SOURCE}/tests/runtime/compiler_only -DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON)
 run(${scratch}/compiler_only/build/compiler_only)

@@ -6,7 +6,9 @@
 #include <charconv>
 #include <string_view>
 
+#include "clyth/precompile.hpp"
 #include "ir/source.hpp"
+#include "tools/clythc/report.hpp"
 #include "tools/clythc/request.hpp"
 
 namespace clyth::tools {
@@ -14,10 +16,25 @@ namespace {
 
 constexpr const char* kFooter = R"(Examples:
   clythc saxpy.py -a 'y=float32[:]' -a 'x=float32[:]' -a a=float -o saxpy.cl
+  clythc saxpy.py -a 'y=float32[:]' -a 'x=float32[:]' -a a=float --emit cpp -o saxpy.hpp
   clythc run saxpy.py -a y=y.npy -a x=x.npy -a a=2.0 --save y=result.npy
-  clythc check saxpy.py -a 'y=float32[:]' -a 'x=float32[:]' -a a=float
 
 Exit status: 0, 1 for a fault in the program or its data, 2 for a wrong call.)";
+
+constexpr const char* kRunFooter = R"(Examples:
+  clythc run saxpy.py -a 'y=zeros(4, float32)' -a x=x.npy -a a=2.0
+  clythc run saxpy.py -a y=y.npy -a x=x.npy -a a=2.0 --device cpu --save y=result.npy
+  clythc run saxpy.py -a y=y.npy -a x=x.npy -a a=2.0 --explain)";
+
+constexpr const char* kCheckFooter = R"(Examples:
+  clythc check saxpy.py -a 'y=float32[:]' -a 'x=float32[:]' -a a=float
+  clythc check saxpy.cl --diagnostics json)";
+
+constexpr const char* kDevicesFooter = R"(Examples:
+  clythc devices
+  CLYTH_DEVICE=cpu clythc devices
+
+With no working device, it says what is wrong with each driver and what to install.)";
 
 Assignment parse_assignment(std::string_view option, std::string_view form,
                             const std::string& text) {
@@ -59,7 +76,10 @@ class OptionTable {
   OptionTable(CLI::App& app, Request& request) : app_(app), request_(request) {}
 
   void kernel_options() {
-    app_.add_option("FILE", request_.file, "The Python file that holds the kernels");
+    app_.add_option("FILE", request_.file,
+                    "The Python file that holds the kernels, or - for standard input");
+    path("--stdin-name", "PATH", request_.stdin_name,
+         "The file that standard input stands for, in messages and imports");
     repeated("-k,--kernel", "KERNEL", "The kernel to take, when the file has several",
              [&kernels = request_.kernels](const std::string& name) { kernels.push_back(name); });
     assignments("-a,--arg", "NAME=EXPR", request_.arguments,
@@ -73,6 +93,18 @@ class OptionTable {
            "The type of Python's float, in place of the kernel's own");
   }
 
+  /// These take effect at once, since they apply to the errors in other options too.
+  void report_options() {
+    Reporting& how = reporting();
+    choice("--diagnostics", how.is_json, {{"text", false}, {"json", true}},
+           "For people, or one JSON object on each line")
+        ->trigger_on_parse();
+    choice("--color", how.colour,
+           {{"auto", Colour::Automatic}, {"always", Colour::Always}, {"never", Colour::Never}},
+           "By default on a terminal, unless NO_COLOR is set")
+        ->trigger_on_parse();
+  }
+
   void signature_options() {
     flag("--checked", request_.options.checked, true,
          "Keep the run-time checks, with an error buffer as the last parameter");
@@ -84,8 +116,14 @@ class OptionTable {
   void output_options() {
     path("-o,--output", "OUT.cl", request_.output, "Write here, not to standard output");
     path("--manifest", "OUT.json", request_.manifest, "Also describe the signatures in JSON");
-    choice("--emit", request_.emit, {{"cl", Emit::OpenCl}, {"ast", Emit::Ast}, {"ir", Emit::Ir}},
-           "OpenCL C, the syntax tree or the optimized IR");
+    choice("--emit", request_.emit,
+           {{"cl", Emit::OpenCl}, {"cpp", Emit::Cpp}, {"ast", Emit::Ast}, {"ir", Emit::Ir}},
+           "OpenCL C, a C++ header with typed launchers, the syntax tree or the optimized IR");
+    path("--depfile", "OUT.d", request_.depfile,
+         "Also list the files that were read, for Make or Ninja");
+    path("--namespace", "NAME", request_.name_space,
+         "Of the C++ launchers. The default is kernels");
+    unchecked_option();
   }
 
   void check_options() {
@@ -100,8 +138,7 @@ class OptionTable {
                 "Write an array to a .npy or .png file, and print nothing");
     path("--device", "D", request_.device, "gpu, cpu, an index or part of a name");
     flag("--checked", request_.options.checked, true, "Check even a kernel with checked=False");
-    flag("--unchecked", request_.options.checked, false, "Drop the run-time checks")
-        ->excludes("--checked");
+    unchecked_option();
     flag("--no-optimize", request_.options.optimize, false,
          "Use the variant that assumes nothing about the launch");
     flag("--explain", request_.explain, true,
@@ -122,6 +159,11 @@ class OptionTable {
 
  private:
   using Handler = std::function<void(const std::string&)>;
+
+  void unchecked_option() {
+    flag("--unchecked", request_.options.checked, false, "Drop the run-time checks")
+        ->excludes("--checked");
+  }
 
   CLI::Option* single(const std::string& names, const std::string& form, const std::string& help,
                       const Handler& handler) {
@@ -158,11 +200,11 @@ class OptionTable {
   }
 
   template <typename T>
-  void choice(const std::string& name, T& target, std::vector<std::pair<std::string, T>> choices,
-              const std::string& help) {
+  CLI::Option* choice(const std::string& name, T& target,
+                      std::vector<std::pair<std::string, T>> choices, const std::string& help) {
     std::string form;
     for (const auto& entry : choices) form += (form.empty() ? "" : "|") + entry.first;
-    single(name, form, help, [=, &target](const std::string& text) {
+    return single(name, form, help, [=, &target](const std::string& text) {
       for (const auto& [word, value] : choices) {
         if (word != text) continue;
         target = value;
@@ -208,6 +250,26 @@ void require_consistent(const Request& request) {
   if (request.emit == Emit::Ast && !request.manifest.empty()) {
     throw UsageError("--emit ast translates nothing, so there is no manifest to write");
   }
+  if (request.emit == Emit::Cpp && (!request.manifest.empty() || !request.extents)) {
+    throw UsageError("--manifest and --no-extents are for a host of your own, not for --emit cpp");
+  }
+  if (!request.name_space.empty() && request.emit != Emit::Cpp) {
+    throw UsageError("--namespace is for --emit cpp");
+  }
+  if (!request.name_space.empty() && !is_cpp_namespace(request.name_space)) {
+    throw UsageError(fmt::format("--namespace: '{}' is not a name in C++", request.name_space));
+  }
+  if (!request.depfile.empty() && request.output == "-") {
+    throw UsageError("--depfile needs -o, to name what depends on the files");
+  }
+  if (!request.stdin_name.empty() && request.file != "-") {
+    throw UsageError("--stdin-name is for standard input", "give - as the file");
+  }
+  if (std::ranges::count(request.arguments, "-", &Assignment::value) +
+          (request.file == "-" ? 1 : 0) >
+      1) {
+    throw UsageError("standard input can be read only once");
+  }
   refuse_repeats("-k", request.kernels.size(), [&](auto i) { return request.kernels[i]; });
   refuse_repeats("-a", request.arguments.size(), [&](auto i) { return request.arguments[i].name; });
   refuse_repeats("--rename", request.renames.size(),
@@ -223,23 +285,29 @@ Request parse_command_line(int argc, const char* const* argv) {
   app.set_version_flag("--version", fmt::format("clythc {}", version()));
   OptionTable translate(app, request);
   translate.kernel_options();
-  translate.output_options();
   translate.signature_options();
+  translate.output_options();
+  translate.report_options();
 
-  const auto add_command = [&](const char* name, Command command, const char* help) {
-    CLI::App* subcommand = app.add_subcommand(name, help);
+  const auto add_command = [&](const char* name, Command command, const char* help,
+                               const char* footer) {
+    CLI::App* subcommand = app.add_subcommand(name, help)->footer(footer);
     subcommand->callback([&request, command] { request.command = command; });
     return OptionTable(*subcommand, request);
   };
-  OptionTable run = add_command("run", Command::Run, "Run a kernel on an OpenCL device");
+  OptionTable run =
+      add_command("run", Command::Run, "Run a kernel on an OpenCL device", kRunFooter);
   run.kernel_options();
   run.run_options();
-  OptionTable check =
-      add_command("check", Command::Check, "Translate, then validate the result with Clang");
+  run.report_options();
+  OptionTable check = add_command("check", Command::Check,
+                                  "Translate, then validate the result with Clang", kCheckFooter);
   check.kernel_options();
   check.signature_options();
   check.check_options();
-  add_command("devices", Command::Devices, "List the OpenCL devices");
+  check.report_options();
+  add_command("devices", Command::Devices, "List the OpenCL devices", kDevicesFooter)
+      .report_options();
   app.footer(kFooter);
 
   try {

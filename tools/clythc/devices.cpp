@@ -1,11 +1,12 @@
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <optional>
 
 #include "clyth/device.hpp"
 #include "tools/clythc/commands.hpp"
+#include "tools/clythc/drivers.hpp"
 #include "tools/clythc/kernels.hpp"
+#include "tools/clythc/report.hpp"
 
 namespace clyth::tools {
 namespace {
@@ -46,9 +47,10 @@ int devices_command() {
   for (std::size_t i = 0; i < list.devices.size(); ++i) {
     print(describe(i, list.devices[i].info(), list.devices[i] == chosen));
   }
+  for (const Diagnostic& warning : examine_drivers(!list.devices.empty())) report(warning);
   for (const std::string& problem : list.problems) {
     const bool fatal = list.devices.empty() && &problem == &list.problems.back();
-    std::fprintf(stderr, "clythc: %s: %s\n", fatal ? "error" : "warning", problem.c_str());
+    report(fatal ? Severity::Error : Severity::Warning, problem);
   }
   return list.devices.empty() ? kFault : kSuccess;
 }

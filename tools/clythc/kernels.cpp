@@ -4,10 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <filesystem>
 #include <utility>
 
+#include "clyth/precompile.hpp"
 #include "ir/source.hpp"
+#include "tools/clythc/report.hpp"
 #include "tools/formats/files.hpp"
 
 namespace clyth::tools {
@@ -39,16 +41,22 @@ std::vector<std::pair<std::string, Constant>> translation_arguments(const Module
 
 }  // namespace
 
+Module load_module(const Request& request) {
+  if (request.file != "-") return Module::from_file(request.file);
+  const std::string folder = std::filesystem::path(request.stdin_name).parent_path();
+  return Module::from_string(read_file("-"), request.file_name(), folder.empty() ? "." : folder);
+}
+
 std::vector<KernelDefinition> select_kernels(const Module& module, const Request& request) {
   const std::vector<std::string> names = module.kernel_names();
   if (names.empty()) {
-    throw FileError(request.file, "the file has no kernel",
+    throw FileError(request.file_name(), "the file has no kernel",
                     "mark a function with @clyth.kernel or @clyth.task");
   }
   std::vector<KernelDefinition> kernels;
   for (const std::string& name : request.kernels.empty() ? names : request.kernels) {
     if (!contains(names, name)) {
-      throw UsageError(fmt::format("-k {0}: {1} has no kernel '{0}'", name, request.file),
+      throw UsageError(fmt::format("-k {0}: {1} has no kernel '{0}'", name, request.file_name()),
                        alternatives(name, names));
     }
     kernels.push_back(module.kernel(name, request.options));
@@ -83,7 +91,9 @@ std::string join(const std::vector<std::string>& names) {
   return text;
 }
 
-bool is_array_file(const Assignment& argument) { return argument.value.ends_with(".npy"); }
+bool is_array_file(const Assignment& argument) {
+  return argument.value.ends_with(".npy") || argument.value == "-";
+}
 
 Constant evaluate(const Module& module, const Assignment& argument) {
   return module.evaluate(argument.value, fmt::format("<argument {}>", argument.name));
@@ -124,13 +134,14 @@ Translation translate_request(const Module& module, const Request& request) {
     units.push_back(std::move(unit));
   }
 
-  Translation translation = translate(units, {.extents = request.extents,
-                                              .checked = request.options.checked.value_or(false),
-                                              .manifest = !request.manifest.empty(),
-                                              .ir = request.emit == Emit::Ir});
-  for (const Diagnostic& warning : translation.warnings) {
-    std::fputs(warning.render().c_str(), stderr);
-  }
+  Translation translation =
+      request.emit == Emit::Cpp
+          ? precompile(units, request.name_space.empty() ? "kernels" : request.name_space)
+          : translate(units, {.extents = request.extents,
+                              .checked = request.options.checked.value_or(false),
+                              .manifest = !request.manifest.empty(),
+                              .ir = request.emit == Emit::Ir});
+  for (const Diagnostic& warning : translation.warnings) report(warning);
   return translation;
 }
 

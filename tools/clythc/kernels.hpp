@@ -9,6 +9,8 @@
 
 namespace clyth::tools {
 
+Module load_module(const Request& request);
+
 /// The kernels that -k names, or else all of the module's. There is at least one.
 std::vector<KernelDefinition> select_kernels(const Module& module, const Request& request);
 

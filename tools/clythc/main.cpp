@@ -3,8 +3,10 @@
 #include <exception>
 #include <new>
 
+#include "clyth/handlers.hpp"
 #include "tools/clythc/commands.hpp"
 #include "tools/clythc/kernels.hpp"
+#include "tools/clythc/report.hpp"
 #include "tools/formats/files.hpp"
 
 namespace clyth::tools {
@@ -21,25 +23,23 @@ int perform(const Request& request) {
   return kSuccess;
 }
 
-void report(Diagnostic diagnostic, const std::string& exception = {}) {
-  if (!diagnostic.message.starts_with(exception)) diagnostic.message.insert(0, exception + ": ");
-  std::fputs(diagnostic.render().c_str(), stderr);
-}
-
 int perform_and_report(int argc, const char* const* argv) {
+  set_warning_handler([](const Diagnostic& warning) { report(warning); });
   try {
     return perform(parse_command_line(argc, argv));
   } catch (const UsageError& error) {
-    std::fputs(error.what(), stderr);
+    report(Severity::Error, error.what(), error.hint);
     return kWrongCall;
   } catch (const FileError& error) {
-    std::fputs(error.what(), stderr);
+    report(error.diagnostic);
   } catch (const CompileError& error) {
     for (const Diagnostic& diagnostic : error.diagnostics()) report(diagnostic);
   } catch (const ArgumentError& error) {
     report(error.diagnostic(), error.exception());
   } catch (const KernelError& error) {
     report(error.diagnostic(), error.exception());
+  } catch (const Error& error) {
+    report(Severity::Error, error.what());
   }
   return kFault;
 }
@@ -53,8 +53,6 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     return clyth::tools::perform_and_report(argc, argv);
-  } catch (const clyth::Error& error) {
-    std::fprintf(stderr, "clythc: error: %s\n", error.what());
   } catch (const std::bad_alloc&) {
     std::fputs("clythc: error: out of memory\n", stderr);
   } catch (const std::exception& error) {

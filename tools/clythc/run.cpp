@@ -34,7 +34,8 @@ Input read_input(const Module& module, Assignment argument) {
   Input input{argument.name, argument.name};
   input.image = unwrap_image(argument);
   if (is_array_file(argument)) {
-    input.array = decode_npy(read_file(argument.value), argument.value);
+    input.array =
+        decode_npy(read_file(argument.value), argument.value == "-" ? "<stdin>" : argument.value);
   } else {
     input.constant = evaluate(module, argument);
     if (input.image && !input.constant->as_zeros()) {
@@ -142,11 +143,11 @@ HostArray download(const Input& input, const Argument& argument) {
   return host;
 }
 
-void report(const std::string& line) { write_all(STDERR_FILENO, line + "\n", "<stderr>"); }
+void tell(const std::string& line) { write_all(STDERR_FILENO, line + "\n", "<stderr>"); }
 
 /// Under --tune, takes out of the request each -a that lists values to try.
 TuneOptions take_search(const Module& module, const KernelDefinition& kernel, Request& request) {
-  TuneOptions options{.progress = [](const Trial& trial) { report(trial.str()); }};
+  TuneOptions options{.progress = [](const Trial& trial) { tell(trial.str()); }};
   std::erase_if(request.arguments, [&](const Assignment& argument) {
     if (!request.tune || !driver::can_be_chosen(kernel, argument.name) || is_array_file(argument))
       return false;
@@ -162,9 +163,9 @@ TuneOptions take_search(const Module& module, const KernelDefinition& kernel, Re
 }  // namespace
 
 int run_command(Request request) {
-  const Module module = Module::from_file(request.file);
+  const Module module = load_module(request);
   if (const auto names = module.kernel_names(); request.kernels.empty() && names.size() > 1) {
-    throw UsageError(fmt::format("{} has {} kernels", request.file, names.size()),
+    throw UsageError(fmt::format("{} has {} kernels", request.file_name(), names.size()),
                      fmt::format("choose one with -k: {}", join(names)));
   }
   const std::vector<KernelDefinition> kernels = select_kernels(module, request);
@@ -186,7 +187,7 @@ int run_command(Request request) {
   for (Input& input : inputs)
     arguments.push_back(keyword(input.keyword, upload(queue, input, made)));
   const Kernel kernel = Kernel(queue, kernels.front()).with(request.geometry);
-  if (request.tune) report(kernel.tune(search, arguments).str());
+  if (request.tune) tell(kernel.tune(search, arguments).str());
   if (request.explain) {
     print(kernel.explain(arguments));
     return kSuccess;

@@ -97,13 +97,12 @@ void write_stream(const std::string& path, std::string_view bytes) {
 }  // namespace
 
 FileError::FileError(std::string path, std::string message, std::string hint)
-    : Error(Diagnostic{.message = std::move(message),
-                       .location = {.file = std::move(path)},
-                       .hint = std::move(hint)}
-                .render()) {}
+    : FileError(Diagnostic{.message = std::move(message),
+                           .location = {.file = std::move(path)},
+                           .hint = std::move(hint)}) {}
 
 std::string read_file(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.get() < 0) cannot("read", path);
   std::string bytes;
   if (const auto status = status_of(path); status && S_ISREG(status->st_mode)) {

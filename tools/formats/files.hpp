@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "clyth/diagnostic.hpp"
@@ -12,8 +13,13 @@ namespace clyth::tools {
 class FileError : public Error {
  public:
   FileError(std::string path, std::string message, std::string hint = {});
+  explicit FileError(Diagnostic problem)
+      : Error(problem.render()), diagnostic(std::move(problem)) {}
+
+  Diagnostic diagnostic;
 };
 
+/// "-" is standard input.
 std::string read_file(const std::string& path);
 
 /// Whether two paths lead to one regular file, be it there yet or not.

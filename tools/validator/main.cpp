@@ -44,7 +44,7 @@ int validate_files(const std::vector<std::string>& words) {
   bool valid = true;
   for (const std::string& file : files) {
     const bool piped = file == "-";
-    const std::string source = clyth::tools::read_file(piped ? "/dev/stdin" : file);
+    const std::string source = clyth::tools::read_file(file);
     valid = clyth::tools::validate(piped ? input_name : file, source, fp64) && valid;
   }
   return valid ? 0 : 1;
