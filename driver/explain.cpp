@@ -12,8 +12,6 @@
 namespace clyth::driver {
 namespace {
 
-using Kind = Remark::Kind;
-
 template <class Sizes>
 std::string show(const Sizes& sizes, int dimensions) {
   std::string text;
@@ -111,6 +109,7 @@ std::string explain_launch(const KernelDefinition::State& kernel, const Checked&
   std::string checks = "Checks are off";
   if (kernel.checked) {
     remarks = remark_on_checks(checked, compiled);
+    using Kind = Remark::Kind;
     const auto count = [&](Kind kind) { return std::ranges::count(remarks, kind, &Remark::kind); };
     checks = fmt::format("Checks: {} checked, {} hoisted out of loops, {} proven",
                          count(Kind::Kept), count(Kind::Hoisted), count(Kind::Removed));

@@ -10,7 +10,7 @@ namespace clyth::driver {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Kind = ParameterEntry::Kind;
+using EntryKind = ParameterEntry::Kind;
 
 std::string message_of(const FaultSite& site) {
   std::string text = site.message[0];
@@ -42,18 +42,18 @@ Json to_json(const ParameterEntry& parameter) {
   Json json{{"kind", kKinds[static_cast<int>(parameter.kind)]},
             {"c_name", parameter.c_name},
             {"c_type", parameter.c_type}};
-  if (parameter.kind == Kind::Faults) {
+  if (parameter.kind == EntryKind::Faults) {
     json["bytes"] = parameter.bytes;
     return json;
   }
-  if (parameter.kind == Kind::Extent) {
+  if (parameter.kind == EntryKind::Extent) {
     json["array"] = parameter.name;
     json["axis"] = parameter.axis;
     return json;
   }
   json["name"] = parameter.name;
   add_dtype(json, parameter.dtype);
-  if (parameter.kind == Kind::Scalar) return json;
+  if (parameter.kind == EntryKind::Scalar) return json;
   json["shape"] = Json::array();
   for (const std::int64_t extent : parameter.shape)
     json["shape"].push_back(extent < 0 ? Json() : Json(extent));
@@ -105,12 +105,12 @@ std::string describe(const ParameterEntry& parameter) {
                     : access.reads ? "read"
                                    : "unused";
   switch (parameter.kind) {
-    case Kind::Scalar: return parameter.type;
-    case Kind::Image:
-    case Kind::Array: return fmt::format("{}, {}", parameter.type, use);
-    case Kind::Local: return fmt::format("{} in local memory", parameter.type);
-    case Kind::Extent: return fmt::format("{}.shape[{}]", parameter.name, parameter.axis);
-    case Kind::Faults: break;
+    case EntryKind::Scalar: return parameter.type;
+    case EntryKind::Image:
+    case EntryKind::Array: return fmt::format("{}, {}", parameter.type, use);
+    case EntryKind::Local: return fmt::format("{} in local memory", parameter.type);
+    case EntryKind::Extent: return fmt::format("{}.shape[{}]", parameter.name, parameter.axis);
+    case EntryKind::Faults: break;
   }
   return fmt::format("{} zeroed bytes: int site, int unused, long ids[3], long values[{}]",
                      parameter.bytes,

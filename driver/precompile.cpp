@@ -20,7 +20,6 @@ namespace clyth {
 namespace driver {
 namespace {
 
-using frontend::Kind;
 using frontend::Value;
 using State = KernelDefinition::State;
 
