@@ -1,0 +1,3 @@
+add_executable(random_planner planner.cpp)
+clyth_configure(random_planner)
+target_link_libraries(random_planner PRIVATE clyth_driver nlohmann_json::nlohmann_json)

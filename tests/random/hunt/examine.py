@@ -1,0 +1,106 @@
+"""Compares each form of many cases with CPython."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import pyopencl as cl
+
+from .compiler import FORMS, Compiler, Refused
+from .opencl import Device
+from .oracle import Oracle
+
+# The language refuses what it can see would raise, or would pass 64 bits.
+FAIR_REFUSALS = re.compile("out of bounds for u?int|by zero")
+
+
+@dataclass
+class Mismatch:
+    form: str
+    kind: str  # A shrunken case must keep it.
+    detail: str
+    launch: int | None = None
+
+
+@dataclass
+class Verdict:
+    counts: Counter = field(default_factory=Counter)
+    mismatch: Mismatch | None = None
+
+
+def _compare(expected, state, error):
+    """The kind of the difference and its details, or None."""
+    if error:
+        ids, site = error
+        if (wanted := expected.errors.get(ids)) != site:
+            return "exception", f"work-item {ids} raises {site}, and in Python {wanted}"
+    elif expected.errors:
+        return "exception", f"nothing is raised, and in Python {min(expected.errors.items())}"
+    difference = expected.memory.difference(state, expected.after, has_raised=bool(error))
+    return difference and ("value", difference)
+
+
+class Examiner:
+    def __init__(self, planner):
+        self.device = Device()
+        self.compiler = Compiler(planner, self.device.is_cpu)
+
+    def _trials(self, case, forms, verdict):
+        """Each is a form, a launch's number, its Run and what is expected of it."""
+        oracle = Oracle(case.source)
+        defined = {k: e for k, launch in enumerate(case.launches) if (e := oracle.run(launch))}
+        if not defined:
+            verdict.counts["programs that depart from Python"] += 1
+            return []
+        trials, refusals = [], {}
+        for form in forms:
+            try:
+                runs = self.compiler.compile(case, form, [case.launches[k] for k in defined])
+            except Refused as refusal:
+                refusals[form] = str(refusal)
+                continue
+            is_checked = form != "translated" or case.translates_checks
+            trials += [
+                (form, k, run, expected)
+                for (k, expected), run in zip(defined.items(), runs, strict=True)
+                if run and (is_checked or not expected.errors)
+            ]
+        for form, message in refusals.items():
+            if len(refusals) < len(forms) or not FAIR_REFUSALS.search(message):
+                kind = re.sub(r"(?s).*?error: |\n.*|\d+", "", message)
+                verdict.mismatch = Mismatch(form, f"refusal ({kind})", message)
+        verdict.counts["programs refused" if refusals else "programs compared"] += 1
+        return [] if refusals else trials
+
+    def _launch(self, trials, verdict):
+        for form, k, run, expected in trials:
+            verdict.counts[f"launches, {form}"] += 1
+            verdict.counts["launches that raise"] += bool(expected.errors)
+            if difference := _compare(expected, *self.device.launch(run, expected.memory)):
+                verdict.mismatch = Mismatch(form, *difference, k)
+                return
+
+    def _build_and_launch(self, work):
+        kernels = {run.kernel: None for trials, _ in work for _, _, run, _ in trials}
+        try:
+            self.device.build(kernels)
+        except cl.Error as error:
+            if len(work) == 1:
+                work[0][1].mismatch = Mismatch("any", "build", str(error))
+            else:
+                self._build_and_launch(work[::2])
+                self._build_and_launch(work[1::2])
+            return
+        for trials, verdict in work:
+            self._launch(trials, verdict)
+
+    def examine(self, cases, forms=FORMS, plant=None):
+        """A Verdict for each. `plant` spoils the OpenCL C."""
+        verdicts = [Verdict() for _ in cases]
+        work = [(self._trials(c, forms, v), v) for c, v in zip(cases, verdicts, strict=True)]
+        if plant:
+            for kernel in {run.kernel for trials, _ in work for _, _, run, _ in trials}:
+                kernel.source = plant(kernel.source)
+        if work := [(trials, verdict) for trials, verdict in work if trials]:
+            self._build_and_launch(work)
+        return verdicts

@@ -1,0 +1,143 @@
+"""Builds many kernels as one program, and launches them on the heap.
+
+PoCL spends more on each kernel of a program than a small one's code costs. So there the kernels
+become functions, and one dispatcher reads from the heap which to call and with what.
+"""
+
+import os
+import re
+import warnings
+
+import numpy as np
+import pyopencl as cl
+
+from .case import HEAP, Array
+
+ERRORS = 512  # The reserved page has the error buffer, and then the dispatcher's slots.
+SLOT = 16
+QUERIES = ["global_id", "global_size", "global_offset"]
+ASKED = f"typedef struct {{ size_t {', '.join(f'{query}[3]' for query in QUERIES)}; }} Asked;"
+ASK = ", ".join(f"{{get_{query}(0), get_{query}(1), get_{query}(2)}}" for query in QUERIES)
+DEFINED = re.compile(
+    r"^(?:static|kernel|constant) [^(\[=]*?(\w+)[(\[]|^} (?:.* )?(\w+);$|^typedef .* (\w+);$", re.M
+)
+SIGNATURE = re.compile(r"^kernel void (\w+)\(([^)]*)\)", re.M)
+
+
+def _renamed(source, prefix):
+    """With a prefix on all that it defines."""
+    names = {name for found in DEFINED.findall(source) for name in found if name}
+    return re.sub(rf"\b(?:{'|'.join(names)})\b", rf"{prefix}\g<0>", source)
+
+
+def _as_function(source):
+    """PoCL inlines whatever asks for an id, and takes minutes over one huge kernel.
+    So the dispatcher asks, and passes the answers on."""
+    queries = "|".join(QUERIES)
+    head, _, kernel = source.rpartition("\nkernel void")
+    kernel = re.sub(rf"\bget_({queries})\((\d)\)", r"asked->\1[\2]", kernel)
+    kernel = kernel.replace("(", "(const Asked* asked, ", 1).replace(", void)", ")", 1)
+    return f"{head}\n__attribute__((noinline)) static void{kernel}"
+
+
+def _dispatch(source):
+    """A call of its kernel, with arguments from the slots."""
+    name, parameters = SIGNATURE.search(source).groups()
+    arguments = ["&asked"]
+    for k, parameter in enumerate(parameters.split(",") if parameters != "void" else []):
+        slot = f"(heap + {ERRORS + SLOT * (k + 1)})"
+        if "*" in parameter:
+            arguments.append(f"(global void*)(heap + *(global ulong*){slot})")
+        else:
+            arguments.append(f"*(global {parameter.split()[0]}*){slot}")
+    return f"{name}({', '.join(arguments)})"
+
+
+def _choose_device():
+    """As clyth does, given CLYTH_DEVICE as "cpu", "gpu" or part of a name."""
+    devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
+    wanted = os.environ.get("CLYTH_DEVICE", "").lower()
+    named = [d for d in devices if wanted in f"{cl.device_type.to_string(d.type)} {d.name}".lower()]
+    return max(named, key=lambda device: bool(device.type & cl.device_type.GPU))
+
+
+class Device:
+    def __init__(self):
+        # One build for every work-group size, and no cache of programs that never come again.
+        os.environ.update(POCL_WORK_GROUP_SPECIALIZATION="0", POCL_KERNEL_CACHE="0")
+        os.environ.update(CUDA_CACHE_DISABLE="1")
+        device = _choose_device()
+        self.name = device.name
+        self.is_cpu = bool(device.type & cl.device_type.CPU)
+        self.context = cl.Context([device])
+        self.queue = cl.CommandQueue(self.context)
+        self.heap = cl.Buffer(
+            self.context, cl.mem_flags.READ_WRITE, min(HEAP, device.max_mem_alloc_size)
+        )
+        self.entries = {}  # For each Kernel, what to launch, and its number in the dispatcher.
+
+    def build(self, kernels):
+        """Raises cl.Error if one is not OpenCL C."""
+        self.entries = {}
+        options = {kernel.options for kernel in kernels}
+        if self.is_cpu:
+            # They differ in asking for exact division, which is the only kind that a CPU has.
+            self._build_together(list(kernels), max(options))
+            return
+        for chosen in options:
+            self._build_together([k for k in kernels if k.options == chosen], chosen)
+
+    def _build_together(self, kernels, options):
+        sources, cases = [ASKED], {}
+        for number, kernel in enumerate(kernels):
+            source = _renamed(kernel.source, f"k{number}_")
+            if self.is_cpu and not re.search(r"\blocal |barrier\(", source):
+                cases[number] = f"case {number}: {_dispatch(source)}; break;"
+                source = _as_function(source)
+            sources.append(source)
+        sources += ["kernel void dispatcher(global uchar* heap) {", f"Asked asked = {{{ASK}}};"]
+        sources += [f"switch (*(global int*)(heap + {ERRORS})) {{", *cases.values(), "}}"]
+        with warnings.catch_warnings(action="ignore"):
+            program = cl.Program(self.context, "\n".join(sources)).build(options, cache_dir=False)
+            dispatcher = cl.Kernel(program, "dispatcher")
+            for k, kernel in enumerate(kernels):
+                self.entries[kernel] = (
+                    (dispatcher, k) if k in cases else (cl.Kernel(program, f"k{k}_program"), None)
+                )
+
+    def _prepare(self, run, page):
+        """Gives the kernel with its arguments set, and the buffers that must outlive the launch."""
+        kernel, entry = self.entries[run.kernel]
+        if entry is not None:
+            for k, slot in enumerate([np.int32(entry).tobytes(), *run.slots]):
+                if not isinstance(slot, bytes):
+                    slot = np.uint64(slot.origin if slot else 0).tobytes()
+                page[ERRORS + SLOT * k :][: len(slot)] = list(slot)
+            kernel.set_arg(0, self.heap)
+            return kernel, None
+
+        ends = {0: ERRORS}
+        for array in (slot for slot in run.slots if isinstance(slot, Array)):
+            ends[array.origin] = max(ends.get(array.origin, 0), *(end for _, end in array.spans()))
+        buffers = {
+            start: self.heap.get_sub_region(start, end - start) for start, end in ends.items()
+        }
+        for k, slot in enumerate(run.slots):
+            kernel.set_arg(
+                k, slot if isinstance(slot, bytes) else buffers[slot.origin if slot else 0]
+            )
+        return kernel, buffers
+
+    def launch(self, run, memory):
+        """Gives the memory afterwards, and the error as a work-item and a site, if there is one."""
+        state = [window.copy() for window in memory.before]
+        state[0][:ERRORS] = 0
+        kernel, _buffers = self._prepare(run, state[0])
+        for (start, _), window in zip(memory.windows, state, strict=True):
+            cl.enqueue_copy(self.queue, self.heap, window, dst_offset=start, is_blocking=False)
+        cl.enqueue_nd_range_kernel(self.queue, kernel, run.size, run.local, run.offset)
+        for (start, _), window in zip(memory.windows, state, strict=True):
+            cl.enqueue_copy(self.queue, window, self.heap, src_offset=start)
+        site = int(state[0][:4].view(np.int32)[0])
+        ids = tuple(state[0][8:32].view(np.int64)[: run.rank].tolist())
+        return state, site and (ids, run.kernel.sites[site - 1])

@@ -1,0 +1,24 @@
+"""Examines a range of seeds, and puts what it finds into words."""
+
+from .choices import Choices
+from .programs import IMPORTS, make_case
+from .shrink import shrink
+
+BATCH = 40  # Programs in one build.
+
+
+def batches(seeds):
+    return [list(seeds[first : first + BATCH]) for first in range(0, len(seeds), BATCH)]
+
+
+def report(worker, seed, mismatch, shrinks=True):
+    case = make_case(Choices(seed), seed)
+    if shrinks:
+        case, mismatch = shrink(worker, seed, mismatch)
+    lines = [f"Seed {seed}, {mismatch.form} form, {mismatch.kind}: {mismatch.detail}"]
+    numbered = enumerate(case.source.splitlines(), 1)
+    lines += [f"{n:4} {line}" for n, line in numbered if n > IMPORTS.count("\n") and line]
+    lines.append(f"tuning: {case.tuning or 'none'}")
+    if mismatch.launch is not None:
+        lines.append(f"launch {mismatch.launch}: {case.launches[mismatch.launch]}")
+    return "\n".join(lines) + "\n"
