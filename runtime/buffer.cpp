@@ -1,10 +1,13 @@
 #include "clyth/buffer.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <memory>
 
 #include "runtime/calls.hpp"
 #include "runtime/errors.hpp"
@@ -44,10 +47,29 @@ struct Buffer::State {
 namespace {
 
 constexpr std::size_t kLongestDevicePattern = 128;
+/// Any stretch this long holds a whole huge page.
+constexpr std::size_t kLargeBuffer = std::size_t{4} << 20;
 
 template <class T>
 T property(cl_mem memory, cl_mem_info name) {
   return runtime::query<T>(clGetMemObjectInfo, memory, name);
+}
+
+/// A CPU streams much faster through huge pages, which Linux may give only on request. Mapping the
+/// buffer shows where its memory is. If any step fails, the pages stay small.
+void ask_for_huge_pages([[maybe_unused]] const Queue& queue, [[maybe_unused]] cl_mem memory,
+                        [[maybe_unused]] std::size_t size) {
+#ifdef MADV_HUGEPAGE
+  cl_event raw = nullptr;
+  void* mapped = clEnqueueMapBuffer(queue.handle(), memory, CL_FALSE, CL_MAP_READ, 0, size, 0,
+                                    nullptr, &raw, nullptr);
+  if (mapped == nullptr) return;
+  const auto event = Handle<cl_event>::adopt(raw);
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* start = mapped;
+  if (std::align(page, page, start, size) != nullptr) madvise(start, size, MADV_HUGEPAGE);
+  clEnqueueUnmapMemObject(queue.handle(), memory, mapped, 1, &raw, nullptr);
+#endif
 }
 
 }  // namespace
@@ -96,6 +118,8 @@ std::shared_ptr<Buffer::State> Buffer::State::create(const Queue& queue, cl_mem_
     if (status != CL_SUCCESS) {
       runtime::throw_allocation_status(status, "allocate a buffer", size, queue.device());
     }
+    if (host == nullptr && size >= kLargeBuffer && queue.device().info().target.is_cpu)
+      ask_for_huge_pages(queue, memory.get(), size);
   }
   return std::make_shared<State>(queue, std::move(memory));
 }
