@@ -119,6 +119,22 @@ Value with_parts(const NativeCall& call) {
   return whole.is(Kind::Object) ? fresh(std::move(made)) : made;
 }
 
+/// `below(index, count)`: the index, on trust that `0 <= index < count`. Range analysis knows
+/// nothing else of it, so which variant a launch needs does not depend on how it was computed.
+Value below(const NativeCall& call) {
+  Context& ctx = call.ctx;
+  const auto& given = call.positional(2, 2);
+  const ExprPtr index = to_index(ctx, given[0], "an index");
+  if (index->is_constant()) return Value::integer(index);
+  const ExprPtr count = to_index(ctx, given[1], "a count");
+  const ir::VarId id =
+      ctx.function.add_variable("index", index->type, ir::Variable::Role::Temporary);
+  emit(ctx, ir::Assign{id, index});
+  // Range analysis takes a check with no exception for granted.
+  require(ctx, ir::binary(ir::Op::Below, ctx.function.read(id), count), call.span, "", "", {});
+  return Value::integer(ctx.function.read(id));
+}
+
 Value answer(const NativeCall& call) {
   if (!is_static(call.only().value)) fail(call.span, "an answer is a compile-time value");
   throw Answer{freeze(call.only().value, "")};
@@ -143,6 +159,7 @@ std::span<const Native> primitive_functions() {
       {"parts", parts},
       {"with_parts", with_parts},
       {"answer", answer},
+      {"below", below},
       {"describe",
        [](const NativeCall& call) { return Value::of(Kind::String, describe(call.only().value)); }},
       {"view_like", view_of},

@@ -143,8 +143,10 @@ class Dependences {
       : program_(program), effects_(program), use_(use), states_(program.functions.size()) {
     std::vector<int> order = callees_first(program);
     std::ranges::reverse(order);
-    for (const int index : order)
+    for (const int index : order) {
       states_[index].variables.resize(program.functions[index].variables.size());
+      states_[index].results.resize(program.functions[index].results.size());
+    }
     const auto visit_all = [&] {
       changed_ = false;
       for (const int index : order) {
@@ -167,6 +169,7 @@ class Dependences {
   struct State {
     std::vector<Dependence> variables;
     Dependence result;
+    std::vector<Dependence> results;  ///< Each by itself, since a helper may return a whole index.
   };
 
   void add(Dependence& to, Dependence more) {
@@ -235,15 +238,23 @@ class Dependences {
     for (const Stmt& stmt : body) {
       Dependence own;
       const auto* store = stmt.as<Store>();
+      std::size_t position = 0;
       for_each_expr(stmt, [&](const ExprPtr& expr) {
         const Dependence part = of(*expr, store != nullptr && expr == store->place ? 2 : 1);
+        if (stmt.as<Return>() != nullptr) add(states_[current_].results[position++], part);
         own = {own.varies || part.varies, own.steps | part.steps};
       });
       const std::optional<Span> inside = cause        ? cause
                                          : own.varies ? std::optional(stmt.span)
                                                       : std::nullopt;
       own.varies = inside.has_value();
-      for_each_target(stmt, [&](VarId target) { add(states_[current_].variables[target], own); });
+      const auto* invoke = stmt.as<Invoke>();
+      position = 0;
+      for_each_target(stmt, [&](VarId target) {
+        if (invoke != nullptr && invoke->call->op == Op::Call)
+          own.steps = states_[invoke->call->index].results[position++].steps;
+        add(states_[current_].variables[target], own);
+      });
       if (stmt.as<Return>() != nullptr) {
         add(states_[current_].result, own);
         after = cause;

@@ -117,6 +117,16 @@ bool RangeAnalyzer::meet(const std::vector<Path>& paths) {
 
 bool RangeAnalyzer::visit_check(const Check& check, Span span, Body& out) {
   const Expr& condition = *check.condition;
+  if (program_.faults[check.fault].exception.empty()) {
+    // A check that raises nothing is `_clyth.below`. It vouches for these bounds, and hides the
+    // rest.
+    if (condition.op != Op::Below || condition[0]->op != Op::Read) return true;
+    const Polynomial count = analyze(condition[1]).known->value;
+    const Polynomial index = unknown({0, std::max<Int128>(prover_.bounds(count).high - 1, 0)});
+    prover_.learn(count - 1 - index);
+    set(condition[0]->index, know(index));
+    return true;
+  }
   if (!options_.checked && condition.op == Op::Below) {
     // It goes whether it can be proven or not, and past a bad index anything may happen.
     const Polynomial index = analyze(condition[0]).known->value;

@@ -19,8 +19,10 @@ nb::object from_result(const Argument& result) {
   return nb::tuple(items);
 }
 
-Fold to_fold(nb::handle function, nb::handle initial) {
-  return {.function = to_argument(function), .initial = to_argument(initial)};
+Fold to_fold(nb::handle function, nb::handle initial, bool is_associative) {
+  return {.function = to_argument(function),
+          .initial = to_argument(initial),
+          .is_associative = is_associative};
 }
 
 nb::object from_types(const Constant& types) {
@@ -46,19 +48,20 @@ void bind_folds(nb::module_& module) {
       .value("ARGMAX", Statistic::ArgMax);
   module.def(
       "reduce",
-      [](const Source& source, nb::handle function, nb::handle initial) {
-        const Fold fold = to_fold(function, initial);
+      [](const Source& source, nb::handle function, nb::handle initial, bool is_associative) {
+        const Fold fold = to_fold(function, initial, is_associative);
         return from_result(without_gil([&] { return algorithms::reduce(source, fold); }));
       },
-      nb::arg(), nb::arg(), nb::arg().none());
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def(
       "scan",
-      [](const Source& source, nb::handle function, nb::handle initial, bool is_exclusive) {
-        const Fold fold = to_fold(function, initial);
+      [](const Source& source, nb::handle function, nb::handle initial, bool is_associative,
+         bool is_exclusive) {
+        const Fold fold = to_fold(function, initial, is_associative);
         const Scan form = is_exclusive ? Scan::Exclusive : Scan::Inclusive;
         return from_result(without_gil([&] { return algorithms::scan(source, fold, form); }));
       },
-      nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def(
       "statistic",
       [](const Source& source, Statistic statistic, nb::handle dtype, nb::handle initial) {

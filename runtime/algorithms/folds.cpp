@@ -18,26 +18,29 @@ namespace {
 
 using std::int64_t;
 
+/// The elements that a work-item loads before it combines them, as in the kernels.
 constexpr int64_t kBatch = 8;
-/// The most elements that a work-item of a reduction takes, and what it takes on a GPU by choice.
+/// The elements that a work-item of a reduction takes: the most, and the least if there are few.
 constexpr int64_t kLongestChain = 256;
-constexpr int64_t kGpuChain = 64;
-/// Where neighbours must take whole runs, longer ones would fall out of a GPU's cache.
+constexpr int64_t kShortChain = 64;
+/// A team grows only while each member has this many elements.
+constexpr int64_t kShortestChain = 16;
+/// Work-groups for each of a GPU's units, with which it stays busy to the end.
+constexpr int64_t kGroupsPerUnit = 16;
+/// Where neighbours load whole runs by themselves, longer ones would fall out of a GPU's cache.
 constexpr int64_t kGpuRun = 16;
+/// Columns that a group reads side by side, before it gives any of them a team.
+constexpr int64_t kTeamColumns = 64;
+constexpr int64_t kWave = 32;
+/// Bytes of a tile in local memory, and the most elements of it that a work-item takes.
+constexpr int64_t kTileBytes = 18432;
+constexpr int64_t kMostReduced = 16;
+constexpr int64_t kMostScanned = 11;
+/// One group scans the totals of a row's parts, so they fill only this many tiles.
+constexpr int64_t kTilesOfTotals = 4;
 constexpr int64_t kCpuLanes = 16;
 /// Rows that a CPU reads side by side. Its prefetcher follows only so many.
 constexpr int64_t kCpuRows = 16;
-constexpr int64_t kCpuScanPart = 1024;
-/// Bytes of a scan's tile, and the most elements of it that a work-item takes.
-constexpr int64_t kTileBytes = 18432;
-constexpr int64_t kMostEach = 15;
-constexpr int64_t kWave = 32;
-/// One group scans the totals of a row's parts, so they fill only this many tiles.
-constexpr int64_t kTilesOfTotals = 4;
-/// A team grows only while each member has this many elements.
-constexpr int64_t kShortestChain = 8;
-/// Columns that a group reads side by side, before it gives any of them a team.
-constexpr int64_t kTeamColumns = 64;
 
 Argument tuple(std::vector<Argument> items) { return {Group::Kind::Tuple, std::move(items)}; }
 
@@ -151,12 +154,10 @@ class Folder {
     const bool is_one_row = outer * inner == 1;
     for (bool is_first = true;; is_first = false) {
       const int64_t count = source.shape[1];
-      const bool has_lanes = is_first && machine_.is_cpu && interleaves_ && inner == 1 &&
-                             (is_one_row || count >= kBatch * kCpuLanes);
-      const int64_t lanes = has_lanes ? kCpuLanes : 1;
+      const int64_t lanes = is_first ? lanes_for(source.shape) : 1;
       const Parts parts =
           machine_.is_cpu ? cpu_parts(source.shape, lanes) : gpu_parts(source.shape);
-      if (is_first && parts.count == 1 && !has_lanes && !is_one_row)
+      if (is_first && parts.count == 1 && lanes == 1 && !is_one_row)
         return reduce_parts(source, parts, tuple({none, result, initial, none}));
 
       const int64_t used = std::min(lanes, count);
@@ -177,27 +178,32 @@ class Folder {
     const int64_t inner = source.shape[2];
     const bool is_one_row = outer * inner == 1;
     const bool in_groups = !machine_.is_cpu && inner == 1 && (is_one_row || count >= kWave);
-    const int64_t each = elements_each();
+    // An odd number, so that neighbours' runs start in different banks of local memory.
+    const int64_t each = (std::clamp<int64_t>(room_each(), 1, kMostScanned) - 1) | 1;
     const int64_t size = is_one_row || count > 2 * kWave * each ? group_ : std::min(group_, kWave);
 
     Parts parts{1, count};
+    int64_t lanes = 1;
     if (machine_.is_cpu) {
-      if (is_first && outer * divide_up(inner, kCpuLanes) < 2 * machine_.units)
-        parts = {divide_up(count, kCpuScanPart), kCpuScanPart};
+      if (is_first && (is_wide(source.shape) || outer < 2 * machine_.units)) {
+        lanes = lanes_for(source.shape);
+        parts = cpu_parts(source.shape, lanes);
+      }
     } else if (in_groups) {
       const int64_t tile = size * each;
       if (is_first && outer < 4 * machine_.units)
         parts = split(count, tile, kTilesOfTotals * tile / outer);
     } else if (outer * inner < 512 * machine_.units) {
-      parts = split(count, kGpuChain, 4096 * machine_.units / (outer * inner));
+      parts = split(count, kShortChain, 4096 * machine_.units / (outer * inner));
     }
 
     Argument carries = Constant::none();
     if (parts.count > 1 || (is_first && is_one_row)) {
-      const Shape shape{outer, parts.count, inner};
-      const Argument totals = allocate_states(shape);
+      const int64_t used = std::min(lanes, count);
+      const Shape shape{outer, parts.count * used, inner};
+      const Argument totals = allocate_states({outer, parts.count, inner * used});
       const Constant none = Constant::none();
-      reduce_parts(source, parts, tuple({totals, none, none, none}));
+      reduce_parts(source, parts, tuple({totals, none, none, none}), lanes);
       carries = allocate_states(shape);
       scan(stored(totals, shape), tuple({carries, none}), false);
     }
@@ -209,9 +215,16 @@ class Folder {
       launch(queue_, "folds", "scan_in_groups",
              {.global = {outer * parts.count * size}, .local = {size}}, arguments);
     } else {
-      arguments.insert(arguments.end(), {weak(count), weak(parts.length)});
+      arguments.insert(arguments.end(), {integers(source.shape), weak(parts.length), weak(lanes)});
       launch(queue_, "folds", "scan_alone", {.global = {outer, parts.count, inner}}, arguments);
     }
+  }
+
+  /// One work-item goes along each row, from left to right.
+  void fold_in_turn(const Source& source, const Argument& arrays, bool is_scan) const {
+    launch(queue_, "folds", "fold_in_turn", {.global = {source.shape[0], source.shape[2]}},
+           {tuple({arrays, fold_.finish}), source.argument(), typed_, integers(source.shape),
+            weak(is_scan)});
   }
 
  private:
@@ -226,16 +239,30 @@ class Folder {
     return {queue_, value("folds", "stored"), {reshape_each(states, shape)}, shape};
   }
 
-  /// An odd number, so that neighbours' runs start in different banks of local memory.
-  [[nodiscard]] int64_t elements_each() const {
-    const int64_t room =
-        std::min(kTileBytes, machine_.local_memory * 3 / 4) / (group_ * bytes_) - 2;
-    return (std::clamp<int64_t>(room, 1, kMostEach) - 1) | 1;
+  /// The states that each work-item may have in a tile. It needs two more beside them.
+  [[nodiscard]] int64_t room_each() const {
+    return std::min(kTileBytes, machine_.local_memory * 3 / 4) / (group_ * bytes_) - 2;
   }
+
+  /// How many elements a tile holds for each member of a team that must keep their order, or else 0
+  /// if the members load their own.
+  [[nodiscard]] int64_t staged_each(const Shape& shape) const {
+    const int64_t each = power_within(std::min({room_each(), kMostReduced, group_}));
+    const bool is_long = shape[0] == 1 || shape[1] >= group_ * each;
+    return !interleaves_ && shape[2] == 1 && is_long && each > 1 ? each : 0;
+  }
+
+  /// How many work-items interleave over a part on a CPU, to make up a vector.
+  [[nodiscard]] int64_t lanes_for(const Shape& shape) const {
+    const bool is_long = shape[0] == 1 || shape[1] >= kBatch * kCpuLanes;
+    return machine_.is_cpu && interleaves_ && shape[2] == 1 && is_long ? kCpuLanes : 1;
+  }
+
+  static bool is_wide(const Shape& shape) { return shape[2] > 4 * kCpuLanes; }
 
   /// The last part takes what is left over, so that each lane has an element.
   static Parts cpu_parts(const Shape& shape, int64_t lanes) {
-    const int64_t length = shape[2] > 4 * kCpuLanes ? kCpuRows : lanes * kLongestChain;
+    const int64_t length = is_wide(shape) ? kCpuRows : lanes * kLongestChain;
     return {std::max<int64_t>(shape[1] / length, 1), length};
   }
 
@@ -248,13 +275,14 @@ class Folder {
 
   [[nodiscard]] Parts gpu_parts(const Shape& shape) const {
     const int64_t count = shape[1];
-    const Teams teams = teams_for(count, shape[2]);
-    const bool is_scattered = !interleaves_ && shape[2] < kBatch;
+    const bool is_staged = staged_each(shape) > 0;
+    const Teams teams = is_staged ? Teams{1, group_, 1} : teams_for(count, shape[2]);
     const int64_t groups = divide_up(shape[0], teams.rows) * divide_up(shape[2], teams.columns);
-    if (!is_scattered && groups >= 16 * machine_.units && count <= teams.members * kLongestChain)
-      return {1, count};
-    const int64_t length = teams.members * (is_scattered ? kGpuRun : kGpuChain);
-    return {divide_up(count, length), length};
+    const int64_t even = groups * count / (teams.members * kGroupsPerUnit * machine_.units);
+    const bool is_scattered = !interleaves_ && !is_staged && shape[2] < kBatch;
+    const int64_t chain =
+        is_scattered ? kGpuRun : std::clamp(power_within(even), kShortChain, kLongestChain);
+    return {divide_up(count, teams.members * chain), teams.members * chain};
   }
 
   void reduce_parts(const Source& source, const Parts& parts, const Argument& sink,
@@ -265,19 +293,22 @@ class Folder {
     if (machine_.is_cpu) {
       launch(queue_, "folds", "reduce_alone",
              {.global = {outer, parts.count, inner * std::min(lanes, count)}},
-             {sink, source.argument(), typed_, weak(count), weak(parts.length), weak(lanes)});
+             {sink, source.argument(), typed_, integers(source.shape), weak(parts.length),
+              weak(lanes)});
       return;
     }
     const int64_t length = std::min(parts.length, count);
-    const auto [rows, members, columns] = teams_for(length, inner);
+    const int64_t each = staged_each(source.shape);
+    const auto [rows, members, columns] = each > 0 ? Teams{1, group_, 1} : teams_for(length, inner);
     const int64_t blocks = divide_up(inner, columns);
     const int64_t step = interleaves_ ? members : 1;
-    const int64_t run = divide_up(length, members / step);
+    const int64_t unit = std::max<int64_t>(each, 1);
+    const int64_t run = divide_up(length, members / step * unit) * unit;
     launch(queue_, "folds", "reduce_in_teams",
            {.global = {divide_up(outer, rows) * parts.count * blocks * group_}, .local = {group_}},
            {sink, source.argument(), typed_, integers(source.shape),
             integers({parts.count, parts.length}),
-            integers({rows, members, columns, blocks, step, run}), weak(group_)});
+            integers({rows, members, columns, blocks, step, run}), weak(group_), weak(each)});
   }
 
   Queue queue_;
@@ -302,8 +333,13 @@ Argument reduce(const Source& source, const Fold& fold) {
   const Source states = folder.states(source);
   if (is_empty) {
     folder.reduce(folder.with_initial(states, "after_initial", 1), Constant::none(), result);
-  } else {
+  } else if (fold.is_associative) {
     folder.reduce(states, fold.initial, result);
+  } else if (is_none(fold.initial)) {
+    folder.fold_in_turn(states, result, false);
+  } else {
+    folder.fold_in_turn(folder.with_initial(states, "onto_initial", source.shape[1]), result,
+                        false);
   }
   return result;
 }
@@ -318,7 +354,12 @@ Argument scan(const Source& source, const Fold& fold, Scan form) {
                                  source.shape[1] + (form == Scan::Both ? 1 : 0));
   }
   Argument result = folder.allocate_result(states.shape);
-  if (std::ranges::count(states.shape, 0) == 0) folder.scan(states, tuple({result, fold.finish}));
+  if (std::ranges::count(states.shape, 0) > 0) return result;
+  if (fold.is_associative) {
+    folder.scan(states, tuple({result, fold.finish}));
+  } else {
+    folder.fold_in_turn(states, result, true);
+  }
   return result;
 }
 

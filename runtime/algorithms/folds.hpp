@@ -17,6 +17,8 @@ struct Fold {
   Argument initial = Constant::none();
   /// Is applied to each result.
   Argument finish = Constant::none();
+  /// If not, each row takes one work-item.
+  bool is_associative = true;
 };
 
 /// The arrays have the shape (outer, 1, inner).

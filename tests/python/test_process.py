@@ -180,7 +180,7 @@ def test_the_manuals_examples(python, root):
     assert output.endswith("[ 1.  5.  9. 13.]\n")
 
 
-@pytest.mark.parametrize("page", ["device-arrays"])
+@pytest.mark.parametrize("page", ["device-arrays", "algorithms"])
 def test_the_examples_of_the_array_library(python, root, page):
     blocks = re.findall(r"```python\n(.*?)```", (root / f"docs/{page}.md").read_text(), re.DOTALL)
     assert "assert" in "".join(blocks)

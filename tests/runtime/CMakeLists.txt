@@ -5,6 +5,7 @@ add_executable(runtime_tests
   driver_limits_test.cpp
   example_test.cpp
   fault_test.cpp
+  folds_test.cpp
   image_test.cpp
   launch_test.cpp
   memory_test.cpp

@@ -10,6 +10,7 @@ from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from clyth import _source
+from clyth._images import is_loaded_instance
 from clyth._kernel import Kernel
 
 Definition = ast.FunctionDef | ast.Lambda
@@ -39,8 +40,9 @@ class Finder:
 
 
 def as_helper(callee: Any) -> Any:
-    """A kernel that another one calls stands for its function, and is not launched."""
-    return callee.function if isinstance(callee, Kernel) else callee
+    """A kernel that another one calls stands for its function, and so does a ufunc."""
+    is_ufunc = is_loaded_instance(callee, "clyth.array._ufunc", "Ufunc")
+    return callee.function if is_ufunc or isinstance(callee, Kernel) else callee
 
 
 def is_library(code: CodeType, names: dict[str, Any]) -> bool:

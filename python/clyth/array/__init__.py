@@ -20,7 +20,7 @@ from clyth.array._linalg import *
 from clyth.array._reductions import *
 from clyth.array._selection import *
 from clyth.array._sorting import *
-from clyth.array._ufunc import Ufunc as Ufunc
+from clyth.array._ufunc import *
 from clyth.array._views import *
 
 __array_api_version__ = "2024.12"

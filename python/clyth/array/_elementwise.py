@@ -42,7 +42,7 @@ _COMPARISONS = {"equal", "not_equal", "less", "less_equal", "greater", "greater_
 _NAN = "np.isnan({0})", "np.isnan({1})"
 _PARTS = "({0}.real, {0}.imag) %s ({1}.real, {1}.imag)"
 _ORDERED = f"not ({_NAN[0]} or {_NAN[1]}) and {_PARTS}"
-_OF_COMPLEX: dict[np.ufunc, str] = {
+OF_COMPLEX: dict[np.ufunc, str] = {
     np.less: f"np.bool_({_ORDERED % '<'})",
     np.less_equal: f"np.bool_({_ORDERED % '<='})",
     np.greater: f"np.bool_({_ORDERED % '>'})",
@@ -190,7 +190,7 @@ def expressions(ufunc: np.ufunc, inputs: Sequence[object], dtype: Any = None) ->
     if ufunc is np.power:
         template = _power(values[0], values[1], types[0])
     elif types[0].kind == "c":
-        template = _OF_COMPLEX.get(ufunc, template)
+        template = OF_COMPLEX.get(ufunc, template)
     elif ufunc.__name__ in _COMPARISONS and types[0].kind in "iu":
         for i, value in enumerate(values):
             limits = np.iinfo(types[i])
@@ -275,7 +275,7 @@ def clip(x: Any, /, min: Any = None, max: Any = None, out: Any = None) -> Device
     values = to_values([x, *bounds.values()])
     dtype, template = result_type(*values), "{0}"
     for i, ufunc in enumerate(bounds, 1):
-        call = _OF_COMPLEX[ufunc] if dtype.kind == "c" else f"np.{ufunc.__name__}({{0}}, {{1}})"
+        call = OF_COMPLEX[ufunc] if dtype.kind == "c" else f"np.{ufunc.__name__}({{0}}, {{1}})"
         template = call.format(template, f"{{{i}}}")
     return deliver(compose(template, values, [dtype] * len(values), dtype), out, "clip")
 

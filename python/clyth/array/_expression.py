@@ -90,7 +90,7 @@ def broadcast_strides(array: DeviceArray | Position, shape: Shape, skipped: int 
     return (0,) * (len(shape) - len(steps)) + steps
 
 
-_compiled = functools.lru_cache(maxsize=256)(_native.Frozen.of_text)
+compiled = functools.lru_cache(maxsize=256)(_native.Frozen.of_text)
 
 
 class _Place(NamedTuple):
@@ -219,7 +219,7 @@ class Writer:
             f"def fused(operands{parameters}):\n    ({names}) = operands\n    {body}\n"
         )
         shape = tuple(math.prod(extent for _, extent in runs) for runs in groups)
-        return _native.Source(self._queue, _compiled(text, "fused"), operands, shape)
+        return _native.Source(self._queue, compiled(text, "fused"), operands, shape)
 
 
 def memory_order(array: DeviceArray) -> list[int]:

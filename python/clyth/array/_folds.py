@@ -12,12 +12,13 @@ import numpy as np
 import numpy.typing as npt
 
 from clyth import _native
+from clyth._images import is_loaded_instance
 from clyth._memory import DeviceArray, Shape, packed_strides
 from clyth._values import describe
 from clyth.array import _expression, _lazy
 from clyth.array._elementwise import to_arrays
 from clyth.array._public import entry
-from clyth.array._views import AxisLike, normalized_axes, normalized_axis
+from clyth.array._views import AxisLike, normalized_axes
 
 __all__ = ["map_reduce", "reduce", "scan"]
 
@@ -48,7 +49,7 @@ def frozen(value: Any) -> _native.Frozen:
 def frozen_function(function: object) -> _native.Frozen:
     if not callable(function):
         raise TypeError(f"expected a function, not {describe(function)}")
-    return frozen(function)
+    return frozen(plain(function))
 
 
 class Folding:
@@ -139,16 +140,33 @@ def _as_tuple() -> _native.Frozen:
     return _native.Frozen.of_text("def as_tuple(*items):\n    return items\n", "as_tuple")
 
 
-def _reduce(
-    inputs: tuple[list[DeviceArray], _native.Frozen | None],
-    function: Function,
+def reduced(
+    arrays: Sequence[DeviceArray],
+    make: _native.Frozen | None,
+    combine: _native.Frozen,
     initial: Any,
     axis: AxisLike | None,
     keepdims: bool,
+    is_associative: bool = True,
 ) -> Any:
-    combine, first = frozen_function(function), _to_initial(initial)
-    folding = Folding(inputs[0], axis)
-    return folding.reduced(_native.reduce(folding.source(inputs[1]), combine, first), keepdims)
+    first, folding = _to_initial(initial), Folding(arrays, axis)
+    result = _native.reduce(folding.source(make), combine, first, is_associative)
+    return folding.reduced(result, keepdims)
+
+
+def scanned(
+    arrays: Sequence[DeviceArray],
+    make: _native.Frozen | None,
+    combine: _native.Frozen,
+    initial: Any,
+    axis: int | None,
+    exclusive: bool,
+    is_associative: bool = True,
+) -> Any:
+    first = _to_initial(initial)
+    folding = Folding(arrays, None if axis is None else operator.index(axis))
+    result = _native.scan(folding.source(make), combine, first, is_associative, exclusive)
+    return folding.scanned(result)
 
 
 # Under CLYTH_EMULATE the functions run as Python, from left to right.
@@ -168,7 +186,7 @@ def as_element(item: Any) -> Any:
 
 def plain(function: Function) -> Function:
     """A ufunc of ours as a function of numbers."""
-    is_ours = type(function).__module__ == "clyth.array"
+    is_ours = is_loaded_instance(function, "clyth.array._ufunc", "Ufunc")
     return function.function if is_ours else function  # type: ignore[attr-defined]
 
 
@@ -278,7 +296,7 @@ def reduce(
 
     The elements of a tuple of arrays are tuples, and so is then the result.
     """
-    return _reduce(_inputs(x), f, initial, axis, keepdims)
+    return reduced(*_inputs(x), frozen_function(f), initial, axis, keepdims)
 
 
 @functools.partial(entry, on_host=_map_reduce_on_host)
@@ -294,7 +312,7 @@ def map_reduce(
     """`reduce(op, ...)` of what `f` gives for the elements of the arrays, which broadcast."""
     if not xs:
         raise TypeError("map_reduce() needs at least one array")
-    return _reduce((to_arrays(*xs), frozen_function(f)), op, initial, axis, keepdims)
+    return reduced(to_arrays(*xs), frozen_function(f), frozen_function(op), initial, axis, keepdims)
 
 
 @functools.partial(entry, on_host=_scan_on_host)
@@ -305,8 +323,4 @@ def scan(
 
     An exclusive scan starts with `initial`, and leaves each element out of its own result.
     """
-    combine, first = frozen_function(f), _to_initial(initial)
-    arrays, make = _inputs(x)
-    rank = max(array.ndim for array in arrays)
-    folding = Folding(arrays, None if axis is None else normalized_axis(axis, rank))
-    return folding.scanned(_native.scan(folding.source(make), combine, first, bool(exclusive)))
+    return scanned(*_inputs(x), frozen_function(f), initial, axis, bool(exclusive))

@@ -1,5 +1,6 @@
 """What every public function of `clyth.array` does around its work."""
 
+import contextvars
 import functools
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -11,6 +12,9 @@ from clyth import _foreign, _native
 from clyth._memory import DeviceArray, to_device
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# Set while emulated work runs, since the user's function in it may call ours on numbers.
+_is_on_host = contextvars.ContextVar("_is_on_host", default=False)
 
 
 def _arrays_in(values: Any) -> Iterator[DeviceArray]:
@@ -25,6 +29,8 @@ def _arrays_in(values: Any) -> Iterator[DeviceArray]:
 
 def _on_host(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
     """Under CLYTH_EMULATE the arrays are NumPy's underneath, and NumPy does the work."""
+    if _is_on_host.get():
+        return function(*args, **kwargs)
     given: dict[int, DeviceArray] = {}
     copies: list[tuple[DeviceArray, npt.NDArray[Any], bytes]] = []  # of those on a real device
 
@@ -46,8 +52,12 @@ def _on_host(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) ->
 
     named = {name: down(value) for name, value in kwargs.items() if name != "device"}
     args = down(args)
-    with np.errstate(all="ignore"):
-        result = function(*args, **named)
+    token = _is_on_host.set(True)
+    try:
+        with np.errstate(all="ignore"):
+            result = function(*args, **named)
+    finally:
+        _is_on_host.reset(token)
     for array, host, before in copies:
         if host.tobytes() != before:
             array.set(host)

@@ -25,6 +25,7 @@ from clyth.array._elementwise import (
     to_dtype,
     without_lanes,
 )
+from clyth.array._elementwise import where as choose
 from clyth.array._folds import Folding
 from clyth.array._public import entry
 from clyth.array._views import AxisLike, diagonal, normalized_axes, reshape
@@ -46,7 +47,12 @@ __all__ = [
     "max",
     "mean",
     "min",
+    "nanmax",
+    "nanmean",
+    "nanmin",
+    "nansum",
     "prod",
+    "ptp",
     "std",
     "sum",
     "trace",
@@ -55,6 +61,8 @@ __all__ = [
 
 Axis = AxisLike | None
 _SEARCHES = Statistic.ARGMIN, Statistic.ARGMAX
+_IDENTITIES = {Statistic.SUM: 0, Statistic.PROD: 1, Statistic.ANY: 0, Statistic.ALL: 1}
+_NEEDS_AXIS = "For arrays which have more than one dimension `axis` is required."
 _default_type = functools.cache(_native.default_type)
 
 
@@ -89,6 +97,21 @@ def _working_type(statistic: Statistic, x: DeviceArray, dtype: Any, out: object)
     return wanted
 
 
+def masked(x: DeviceArray, where: Any, neutral: Any, name: str) -> DeviceArray:
+    """`x` with a value that changes no result, wherever the mask is false."""
+    if neutral is None:
+        raise ValueError(
+            f"reduction operation '{name}' does not have an identity, so to use a where mask one"
+            " has to specify 'initial'"
+        )
+    x, mask = to_arrays(x, where)
+    if mask.dtype != BOOL:
+        raise TypeError(f"`where` must be a mask, not an array of {mask.dtype}")
+    if _lazy.common_shape([x.shape, mask.shape]) != x.shape:
+        raise ValueError(f"a mask of shape {mask.shape} does not broadcast to {x.shape}")
+    return choose(mask, x, x.dtype.type(neutral))
+
+
 def reduction(
     statistic: Statistic,
     x: Any,
@@ -97,16 +120,20 @@ def reduction(
     out: Any = None,
     keepdims: bool = False,
     initial: Any = None,
+    where: Any = True,
 ) -> DeviceArray:
     array = to_array(x)
     dtype = _working_type(statistic, array, dtype, out)
     if array.ndim == 0 and axis in (0, -1):
         axis = None
-    folding = Folding([array], axis, in_order=statistic in _SEARCHES)
     if initial is not None:
         initial = dtype.type(initial.item() if isinstance(initial, DeviceArray) else initial)
         if not isinstance(initial, np.generic):
             raise ValueError("the initial value is one number")
+    if where is not True:
+        neutral, name = _IDENTITIES.get(statistic, initial), statistic.name.lower()
+        array = masked(astype(array, dtype, copy=False), where, neutral, name)
+    folding = Folding([array], axis, in_order=statistic in _SEARCHES)
     result = _native.statistic(folding.source(), statistic, dtype, initial)
     return into(out, folding.reduced(result, keepdims))
 
@@ -131,9 +158,10 @@ def sum(
     out: Any = None,
     keepdims: bool = False,
     initial: Any = None,
+    where: Any = True,
 ) -> DeviceArray:
     """Along these axes, or all. Small integers add up in 64 bits, and float16 in float32."""
-    return reduction(Statistic.SUM, x, axis, dtype, out, keepdims, initial)
+    return reduction(Statistic.SUM, x, axis, dtype, out, keepdims, initial, where)
 
 
 @entry
@@ -145,40 +173,57 @@ def prod(
     out: Any = None,
     keepdims: bool = False,
     initial: Any = None,
+    where: Any = True,
 ) -> DeviceArray:
     """Along these axes, or all, in the types of `sum`."""
-    return reduction(Statistic.PROD, x, axis, dtype, out, keepdims, initial)
+    return reduction(Statistic.PROD, x, axis, dtype, out, keepdims, initial, where)
 
 
 @entry
 def min(
-    x: Any, /, axis: Axis = None, out: Any = None, keepdims: bool = False, initial: Any = None
+    x: Any,
+    /,
+    axis: Axis = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> DeviceArray:
     """The smallest along these axes, or all. It is NaN if any is."""
-    return reduction(Statistic.MIN, x, axis, None, out, keepdims, initial)
+    return reduction(Statistic.MIN, x, axis, None, out, keepdims, initial, where)
 
 
 @entry
 def max(
-    x: Any, /, axis: Axis = None, out: Any = None, keepdims: bool = False, initial: Any = None
+    x: Any,
+    /,
+    axis: Axis = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
 ) -> DeviceArray:
     """The largest along these axes, or all. It is NaN if any is."""
-    return reduction(Statistic.MAX, x, axis, None, out, keepdims, initial)
+    return reduction(Statistic.MAX, x, axis, None, out, keepdims, initial, where)
 
 
 amin, amax = min, max
 
 
 @entry
-def any(x: Any, /, axis: Axis = None, out: Any = None, keepdims: bool = False) -> DeviceArray:
+def any(
+    x: Any, /, axis: Axis = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+) -> DeviceArray:
     """Whether an element is not zero."""
-    return reduction(Statistic.ANY, x, axis, None, out, keepdims)
+    return reduction(Statistic.ANY, x, axis, None, out, keepdims, None, where)
 
 
 @entry
-def all(x: Any, /, axis: Axis = None, out: Any = None, keepdims: bool = False) -> DeviceArray:
+def all(
+    x: Any, /, axis: Axis = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+) -> DeviceArray:
     """Whether no element is zero."""
-    return reduction(Statistic.ALL, x, axis, None, out, keepdims)
+    return reduction(Statistic.ALL, x, axis, None, out, keepdims, None, where)
 
 
 @entry
@@ -274,6 +319,53 @@ def std(
 
 
 @entry
+def ptp(x: Any, /, axis: Axis = None, out: Any = None, keepdims: bool = False) -> DeviceArray:
+    """The largest less the smallest."""
+    x = to_array(x)
+    return into(out, max(x, axis, keepdims=keepdims) - min(x, axis, keepdims=keepdims))
+
+
+@entry
+def nansum(
+    x: Any, /, axis: Axis = None, dtype: Any = None, out: Any = None, keepdims: bool = False
+) -> DeviceArray:
+    """`sum`, with NaN as zero."""
+    x = to_array(x)
+    return reduction(Statistic.SUM, _zero_for_nan(x), axis, dtype, out, keepdims)
+
+
+def _zero_for_nan(x: DeviceArray) -> DeviceArray:
+    if x.dtype.kind not in "fc":
+        return x
+    return _lazy.defer(_lazy.node("({0} if {0} == {0} else {1})", [x, x.dtype.type(0)], x.dtype))
+
+
+@entry
+def nanmean(
+    x: Any, /, axis: Axis = None, dtype: Any = None, out: Any = None, keepdims: bool = False
+) -> DeviceArray:
+    """`mean` of the elements that are not NaN."""
+    x = to_array(x)
+    wanted = _working_type(Statistic.MEAN, x, dtype, None)
+    wide = np.promote_types(wanted, np.float32)
+    total = nansum(x, axis, wide, keepdims=keepdims)
+    count = count_nonzero(x == x, axis, keepdims=keepdims)
+    return into(out, astype(total / astype(count, np.finfo(wide).dtype), wanted, copy=False))
+
+
+@entry
+def nanmin(x: Any, /, axis: Axis = None, out: Any = None, keepdims: bool = False) -> Any:
+    """The smallest that is not NaN, or NaN if all are."""
+    return library("fmin").reduce(x, axis, None, out, keepdims)  # type: ignore[attr-defined]
+
+
+@entry
+def nanmax(x: Any, /, axis: Axis = None, out: Any = None, keepdims: bool = False) -> Any:
+    """The largest that is not NaN, or NaN if all are."""
+    return library("fmax").reduce(x, axis, None, out, keepdims)  # type: ignore[attr-defined]
+
+
+@entry
 def trace(
     x: Any, /, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None
 ) -> DeviceArray:
@@ -296,11 +388,28 @@ def cumprod(x: Any, /, axis: int | None = None, dtype: Any = None, out: Any = No
 def _with_axis(x: Any, axis: int | None) -> DeviceArray:
     array = to_array(x)
     if axis is None and array.ndim > 1:
-        raise ValueError("For arrays which have more than one dimension `axis` is required.")
+        raise ValueError(_NEEDS_AXIS)
     return array
 
 
-@entry
+def _cumulative_on_host(
+    ufunc: np.ufunc,
+    x: Any,
+    axis: int | None = None,
+    dtype: Any = None,
+    out: Any = None,
+    include_initial: bool = False,
+) -> Any:
+    """NumPy 2.0 lacks these."""
+    x = np.atleast_1d(x)
+    if axis is None and x.ndim > 1:
+        raise ValueError(_NEEDS_AXIS)
+    if include_initial:
+        x = np.insert(x, 0, ufunc.identity, axis or 0)
+    return ufunc.accumulate(x, axis or 0, dtype, out)
+
+
+@functools.partial(entry, on_host=functools.partial(_cumulative_on_host, np.add))
 def cumulative_sum(
     x: Any,
     /,
@@ -314,7 +423,7 @@ def cumulative_sum(
     return running(Statistic.SUM, _with_axis(x, axis), axis, dtype, out, bool(include_initial))
 
 
-@entry
+@functools.partial(entry, on_host=functools.partial(_cumulative_on_host, np.multiply))
 def cumulative_prod(
     x: Any,
     /,

@@ -16,7 +16,9 @@ import clyth.runtime as clrt
 
 BATCH = 8
 # A scan adds up this many by themselves, so that a large carry does not round them away.
-BLOCK = 128
+BLOCK = 512
+# The totals that a work-item combines between two barriers of a scan.
+RADIX = 4
 
 
 def kind_of(value: Any) -> Any:
@@ -86,10 +88,35 @@ def combine(fold: Any, a: Any, b: Any) -> Any:
     return to_state(kind, function(to_value(kind, a), to_value(kind, b)))
 
 
+def within(index: Any, shape: Any) -> Any:
+    """The kernels' own indices need no checks."""
+    return tuple([_clyth.below(at, extent) for at, extent in zip(index, shape, strict=True)])
+
+
+def fetch(source: Any, shape: Any, *index: int) -> Any:
+    load, operands = source
+    return load(operands, *within(index, shape))
+
+
+def divide(number: int, divisor: int) -> tuple[int, int]:
+    """The compiler would make a variant of `%` for launches whose numbers are small."""
+    quotient = number // divisor
+    return quotient, _clyth.below(number - quotient * divisor, divisor)
+
+
+def bounded(start: int, stop: int, count: int) -> tuple[int, int]:
+    return _clyth.below(start, count), _clyth.below(stop, count + 1)
+
+
+def part_of(part: int, length: int, count: int) -> tuple[int, int]:
+    """Where a part starts and stops, if the last one takes what is left."""
+    return part * length, count if part + 1 == clrt.get_global_size(1) else (part + 1) * length
+
+
 def get(arrays: Any, *index: int) -> Any:
     if isinstance(arrays, tuple):
         return tuple([get(part, *index) for part in arrays])
-    return arrays[index]
+    return arrays[within(index, arrays.shape)]
 
 
 def put(arrays: Any, state: Any, *index: int) -> None:
@@ -97,7 +124,7 @@ def put(arrays: Any, state: Any, *index: int) -> None:
         for part, number in zip(arrays, state, strict=True):
             put(part, number, *index)
     else:
-        arrays[index] = state
+        arrays[within(index, arrays.shape)] = state
 
 
 # Sources of states
@@ -179,28 +206,62 @@ def combine_all(fold: Any, items: Any) -> Any:
     return combine(fold, combine_all(fold, items[:half]), combine_all(fold, items[half:]))
 
 
-def fold_stretch(fold: Any, source: Any, o: int, i: int, stretch: Any, ahead: int) -> Any:
+def fold_stretch(
+    fold: Any, source: Any, shape: Any, o: int, i: int, stretch: Any, ahead: int
+) -> Any:
     """Of the elements from `start + lane` up to `stop`, `step` apart. Those that make no whole
     batch are loaded `ahead` at a time.
     """
-    load, operands = source
-    start, stop, step, lane = stretch
+    start, stop = bounded(stretch[0], stretch[1], shape[1])
+    step, lane = stretch[2:]
     total = blank(fold[0])
     rest = start
     for k in range(start, stop - BATCH * step + 1, BATCH * step):
-        items = tuple([load(operands, o, k + lane + j * step, i) for j in range(BATCH)])
+        items = tuple([fetch(source, shape, o, k + lane + j * step, i) for j in range(BATCH)])
         batch = combine_all(fold, items)
         total = batch if k == start else combine(fold, total, batch)
         rest = k + BATCH * step
-    for k in range(max(rest, start), stop, ahead * step):
+    for k in range(_clyth.below(rest, shape[1] + 1), stop, ahead * step):
         if k + lane < stop:
             places = [min(k + lane + j * step, stop - 1) for j in range(ahead)]
-            items = tuple([load(operands, o, place, i) for place in places])
+            items = tuple([fetch(source, shape, o, place, i) for place in places])
             total = items[0] if k == start else combine(fold, total, items[0])
             for j, item in enumerate(items[1:], 1):
                 if k + lane + j * step < stop:
                     total = combine(fold, total, item)
     return total
+
+
+def fold_staged(
+    fold: Any, source: Any, shape: Any, o: int, stretch: Any, size: int, each: int
+) -> Any:
+    """Of this work-item's run in its group's stretch. Neighbours fetch its next `each` elements
+    for it, since a GPU is slow unless they load side by side.
+    """
+    start, stop = bounded(stretch[0], stretch[1], shape[1])
+    run, me = stretch[2], _clyth.below(clrt.get_local_id(0), size)
+    total = blank(fold[0])
+    tile = local_arrays(total, size * (each + 1))  # The gaps spread the runs over the banks.
+    owners, offset = tuple([me // each + j for j in range(0, size, size // each)]), me % each
+    places = tuple([owner * run + offset for owner in owners])
+    for k in range(0, _clyth.below(run, shape[1] + each), each):
+        items = load_tile(source, shape, o, start + k, stop, places)
+        clrt.barrier(clrt.CLK_LOCAL_MEM_FENCE)
+        for owner, item in zip(owners, items, strict=True):
+            put(tile, item, owner * (each + 1) + offset)
+        clrt.barrier(clrt.CLK_LOCAL_MEM_FENCE)
+        left = _clyth.below(min(max(stop - start - me * run - k, 0), each), each + 1)
+        batch = get(tile, me * (each + 1))
+        for j in tuple(range(1, each)):
+            if j < left:
+                batch = combine(fold, batch, get(tile, me * (each + 1) + j))
+        if left > 0:
+            total = batch if k == 0 else combine(fold, total, batch)
+    return total
+
+
+def load_tile(source: Any, shape: Any, o: int, first: int, stop: int, places: Any) -> Any:
+    return tuple([fetch(source, shape, o, min(first + place, stop - 1), 0) for place in places])
 
 
 def store_result(result: Any, kind: Any, state: Any, *index: int) -> None:
@@ -224,55 +285,60 @@ def deliver(sink: Any, fold: Any, total: Any, o: int, part: int, i: int) -> None
 
 @clyth.kernel(fp="exact")
 @clyth.const("lanes")
-def reduce_alone(sink: Any, source: Any, fold: Any, count: int, length: int, lanes: int) -> None:
-    """Each index takes a part by itself, and the last part may be up to twice as long. With several
-    `lanes` there is one column, and the last id picks the elements that one lane of a vector gets.
+def reduce_alone(sink: Any, source: Any, fold: Any, shape: Any, length: int, lanes: int) -> None:
+    """Each index takes a part by itself. With several `lanes` there is one column, and the last id
+    picks the elements that one lane of a vector gets.
     """
     o, part, i = clrt.grid(3)
-    start = part * length
-    stop = min(count, start + (2 * length if part + 1 == clrt.get_global_size(1) else length))
-    column, lane = (0, i) if lanes > 1 else (i, 0)
-    total = fold_stretch(fold, source, o, column, (start, stop, lanes, lane), 1)
+    start, stop = part_of(part, length, shape[1])
+    column, lane = (0, _clyth.below(i, lanes)) if lanes > 1 else (i, 0)
+    total = fold_stretch(fold, source, shape, o, column, (start, stop, lanes, lane), 1)
     deliver(sink, fold, total, o, part, i)
 
 
 @clyth.kernel(fp="exact")
-@clyth.const("size")
+@clyth.const("size", "each")
 def reduce_in_teams(
-    sink: Any, source: Any, fold: Any, shape: Any, parts: Any, teams: Any, size: int
+    sink: Any, source: Any, fold: Any, shape: Any, parts: Any, teams: Any, size: int, each: int
 ) -> None:
     """A group has a team for each of `rows` by `columns` results. Each `step` members interleave
-    over a run of the part's elements, and then the team's totals are combined in order.
+    over a run of the part's elements, and then the team's totals are combined in order. If `each`
+    is not zero, the group is one team whose members have a run each.
     """
     outer, count, inner = shape
     number, length = parts
     rows, team, columns, blocks, step, run = teams
-    me = clrt.get_local_id(0)
-    rest, block = divmod(clrt.get_group_id(0), blocks)
-    row_block, part = divmod(rest, number)
-    rest, column = divmod(me, columns)
-    row, member = divmod(rest, team)
+    step = _clyth.below(step - 1, size) + 1
+    me = _clyth.below(clrt.get_local_id(0), size)
+    rest, block = divide(clrt.get_group_id(0), blocks)
+    row_block, part = divide(rest, number)
+    rest, column = divide(me, columns)
+    row, member = divide(rest, team)
     o, i = row_block * rows + row, block * columns + column
-    has_column = row < rows and o < outer and i < inner
-
-    end = min(count, (part + 1) * length)
-    start, lane = part * length + member // step * run, member % step
+    turn, lane = divide(member, step)
+    start, end = part * length + turn * run, min(count, (part + 1) * length)
+    # How many more of the part's elements there are, from this member's first on.
+    left = end - start - lane if row < rows and o < outer and i < inner else 0
     total = blank(fold[0])
-    if row < rows and o < outer and i < inner:
-        total = fold_stretch(fold, source, o, i, (start, min(end, start + run), step, lane), 4)
+    if each > 0:
+        total = fold_staged(fold, source, shape, o, (part * length, end, run), size, each)
+    elif left > 0:
+        stretch = start, min(end, start + run), step, lane
+        total = fold_stretch(fold, source, shape, o, i, stretch, 4)
 
     scratch = local_arrays(total, size)
     spacing = run if step == 1 else 1
     distance = 1
     while distance < team:
+        distance = _clyth.below(distance, size)
         place = member & (2 * distance - 1)
         if place == distance:
             put(scratch, total, me)
         clrt.barrier(clrt.CLK_LOCAL_MEM_FENCE)
-        if has_column and place == 0 and start + lane + distance * spacing < end:
-            total = combine(fold, total, get(scratch, (me + distance * columns) & (size - 1)))
+        if place == 0 and distance * spacing < left:
+            total = combine(fold, total, get(scratch, me + distance * columns))
         distance *= 2
-    if member == 0 and row < rows and o < outer and i < inner:
+    if member == 0 and left > 0:
         deliver(sink, fold, total, o, part, i)
 
 
@@ -282,28 +348,42 @@ def local_arrays(state: Any, size: int) -> Any:
     return clrt.local_array(size, type(state))
 
 
-# Scans. `carries` is None, or holds the total up to the end of each part.
+# Scans. `carries` is None, or holds the running totals of the parts, with `lanes` for each part.
 
 
-def carried(fold: Any, carries: Any, o: int, part: int, i: int) -> Any:
-    if carries is not None and part > 0:
-        return get(carries, o, part - 1, i)
+def carried(fold: Any, carries: Any, o: int, place: int, i: int) -> Any:
+    if carries is not None and place > 0:
+        return get(carries, o, place - 1, i)
     return blank(fold[0])
 
 
 @clyth.kernel(fp="exact")
-def scan_alone(result: Any, source: Any, fold: Any, carries: Any, count: int, length: int) -> None:
-    load, operands = source
+@clyth.const("lanes")
+def scan_alone(
+    result: Any, source: Any, fold: Any, carries: Any, shape: Any, length: int, lanes: int
+) -> None:
+    """Each index takes a part, as in `reduce_alone`. A batch is scanned apart from what came
+    before it, so that a processor can work on several at once.
+    """
     o, part, i = clrt.grid(3)
-    stop = min(count, (part + 1) * length)
-    carry = last = running = carried(fold, carries, o, part, i)
-    for block in range(part * length, stop, BLOCK):
-        for k in range(block, min(stop, block + BLOCK)):
-            item = load(operands, o, k, i)
-            running = item if k == block else combine(fold, running, item)
-            last = combine(fold, carry, running) if block > 0 else running
-            store_result(result, fold[0], last, o, k, i)
-        carry = last
+    start, stop = bounded(*part_of(part, length, shape[1]), shape[1])
+    whole = _clyth.below(stop - ((stop - start) & (BATCH - 1)), shape[1] + 1)
+    carry = before = running = carried(fold, carries, o, part * lanes, i)
+    for block in range(start, whole, BLOCK):
+        for k in range(block, min(whole, block + BLOCK), BATCH):
+            own = [fetch(source, shape, o, k + j, i) for j in range(BATCH)]
+            for j in tuple(range(1, BATCH)):
+                own[j] = combine(fold, own[j - 1], own[j])
+            for j, item in enumerate(own):
+                total = combine(fold, before, item) if k > 0 else item
+                store_result(result, fold[0], total, o, k + j, i)
+            running = own[-1] if k == block else combine(fold, running, own[-1])
+            before = combine(fold, carry, running) if block > 0 else running
+        carry = before
+    for k in range(whole, stop):
+        item = fetch(source, shape, o, k, i)
+        before = combine(fold, before, item) if k > 0 else item
+        store_result(result, fold[0], before, o, k, i)
 
 
 @clyth.kernel(fp="exact")
@@ -314,21 +394,20 @@ def scan_in_groups(
     """A group takes a part of one row, a tile at a time. The tile goes through local memory, so
     that neighbours load and store side by side, and yet `each` elements in a row meet in one place.
     """
-    load, operands = source
-    outer, count, _ = shape
     number, length = parts
-    me = clrt.get_local_id(0)
-    o, part = divmod(clrt.get_group_id(0), number)
-    o = min(o, outer - 1)
+    me = _clyth.below(clrt.get_local_id(0), size)
+    o, part = divide(clrt.get_group_id(0), number)
     carry = carried(fold, carries, o, part, 0)
     tile, sums = local_arrays(carry, size * each), local_arrays(carry, 2 * size)
-    stop = min(count, (part + 1) * length)
-    for first in range(part * length, stop, size * each):
+    start, stop = bounded(part * length, min(shape[1], (part + 1) * length), shape[1])
+    places = tuple([me + j * size for j in range(each)])
+    items = load_tile(source, shape, o, start, stop, places)
+    for first in range(start, stop, size * each):
         left = stop - first
-        places = [me + j * size for j in range(each)]
-        items = [load(operands, o, min(first + place, stop - 1), 0) for place in places]
         for place, item in zip(places, items, strict=True):
             put(tile, item, place)
+        if left > size * each:  # The next tile is on its way while this one is scanned.
+            items = load_tile(source, shape, o, first + size * each, stop, places)
         clrt.barrier(clrt.CLK_LOCAL_MEM_FENCE)
 
         mine = me * each
@@ -338,11 +417,12 @@ def scan_in_groups(
                 own[j] = combine(fold, own[j - 1], own[j])
         total = own[each - 1]
         half = 0
-        for distance in powers_below(size):
+        for distance in powers_below(size, RADIX):
             put(sums, total, half + me)
             clrt.barrier(clrt.CLK_LOCAL_MEM_FENCE)
-            if me >= distance and mine + each <= left:
-                total = combine(fold, get(sums, half + me - distance), total)
+            for back in tuple(range(distance, min(RADIX * distance, size), distance)):
+                if me >= back and mine + each <= left:
+                    total = combine(fold, get(sums, half + me - back), total)
             half = size - half
         if first > 0 and mine + each <= left:
             total = combine(fold, carry, total)
@@ -356,9 +436,24 @@ def scan_in_groups(
             put(tile, combine(fold, before, item) if is_later else item, mine + j)
         clrt.barrier(clrt.CLK_LOCAL_MEM_FENCE)
         for place in places:
-            if first + place < stop:
+            if place < left:
                 store_result(result, fold[0], get(tile, place), o, first + place, 0)
 
 
-def powers_below(size: int) -> Any:
-    return () if size == 1 else (*powers_below(size // 2), size // 2)
+def powers_below(size: int, base: int, power: int = 1) -> Any:
+    return () if power >= size else (power, *powers_below(size, base, power * base))
+
+
+# Functions that are not associative
+
+
+@clyth.kernel(fp="exact")
+@clyth.const("is_scan")
+def fold_in_turn(result: Any, source: Any, fold: Any, shape: Any, is_scan: bool) -> None:
+    o, i = clrt.grid(2)
+    total = fetch(source, shape, o, 0, i)
+    for k in range(1, shape[1]):
+        if is_scan:
+            store_result(result, fold[0], total, o, k - 1, i)
+        total = combine(fold, total, fetch(source, shape, o, k, i))
+    store_result(result, fold[0], total, o, shape[1] - 1 if is_scan else 0, i)
