@@ -140,6 +140,28 @@ class Desugarer {
   std::pmr::polymorphic_allocator<> allocator_;
 };
 
+bool mentions(const ast::Node& node, ast::Identifier name, const ast::Node& except) {
+  if (&node == &except) return false;
+  if (const auto* variable = node.as<ast::Name>()) return variable->id == name;
+  bool found = false;
+  if (const auto* def = node.as<ast::FunctionDef>()) found = def->name == name;
+  if (const auto* def = node.as<ast::ClassDef>()) found = def->name == name;
+  ast::for_each_child(
+      node, [&](const ast::Node& child) { found = found || mentions(child, name, except); });
+  return found;
+}
+
+/// In Python, `:=` in a generator expression binds a variable of the function around it. One that
+/// nothing else in that function can see may as well be the generator's own.
+bool is_private_to(const ast::Expr& expression, ast::Identifier name, const Frame& frame) {
+  if (frame.scope == nullptr) return false;
+  const auto* def = frame.node->as<ast::FunctionDef>();
+  const auto parameters =
+      def != nullptr ? def->parameters : frame.node->to<ast::Lambda>().parameters;
+  return frame.scope->find(name) >= std::ssize(parameters) &&
+         !mentions(*frame.node, name, expression);
+}
+
 }  // namespace
 
 Value comprehend(Context& ctx, const ast::ListComp& node) {
@@ -155,8 +177,15 @@ Value generator_expression(Context& ctx, const ast::Expr& node) {
   const auto clauses = list != nullptr ? list->generators : node.to<ast::GeneratorExp>().generators;
   const ast::FunctionDef*& def = ctx.specializer.expressions[&node];
   if (def == nullptr) def = Desugarer(ctx.specializer.arena).function(node.span, element, clauses);
-  if (std::ranges::count(ctx.specializer.scope_of(*def).walrus_targets, true) > 0) {
-    outside_subset(node.span, "':=' in a generator expression", "write a 'for' loop");
+  const ast::Scope& scope = ctx.specializer.scope_of(*def);
+  for (std::size_t i = 0; i < scope.locals.size(); ++i) {
+    if (scope.walrus_targets[i] && !is_private_to(node, scope.locals[i], *ctx.frame)) {
+      outside_subset(
+          node.span,
+          fmt::format("':=' in a generator expression, when '{}' is also used outside it",
+                      scope.locals[i]),
+          "give it a name of its own, or write a 'for' loop");
+    }
   }
   const Operand first = operand(ctx, *clauses[0].iter);
   return make_generator(define_function(ctx, *def),

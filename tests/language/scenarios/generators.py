@@ -183,3 +183,15 @@ def check_itertools(a, m):
         functools.reduce(lambda x, y: 2 * x + y, a),
         max(enumerate(a), key=operator.itemgetter(1))[0],
     )
+
+
+def check_names_bound_in_expressions(a, m):
+    def half(x):
+        return None if x % 2 else x // 2
+
+    return (
+        sum(d * d for x in a if (d := x - a[0]) > 0),
+        min((h for x in a if (h := half(x)) is not None), default=-1),
+        sum(max(e + y for y in row if (e := y * first) < 9) for row in m if (first := row[0]) > 0),
+        sum((q := x + 1) * q for x in (1, 2.5)),
+    )
