@@ -77,6 +77,8 @@ void bind_queue(nb::module_& module) {
       .def_prop_ro("device_name", [](const Queue& queue) { return queue.device().name(); })
       .def_prop_ro("_is_cpu",
                    [](const Queue& queue) { return queue.device().info().target.is_cpu; })
+      .def_prop_ro("_has_fp64",
+                   [](const Queue& queue) { return queue.device().info().target.fp64; })
       .def_prop_ro("int_ptr", address_of<Queue>, "The `cl_command_queue`.")
       .def(
           "to_pyopencl",

@@ -218,8 +218,8 @@ def linspace(
     dtype = work if dtype is None else to_dtype(dtype)
     queue = _queue(device)
     step = (work.type(stop) - work.type(start)) / max(num - endpoint, 1)
-    # NumPy computes float32 results in doubles, which a short array can do on the host.
-    if num <= 4096 or np.ndim(step) or step == 0 or dtype.kind not in "fc":
+    # NumPy computes float32 results in doubles, so a device without them leaves it to the host.
+    if num <= 4096 or not queue._has_fp64 or np.ndim(step) or step == 0 or dtype.kind not in "fc":
         return upload(np.linspace(start, stop, num, endpoint, dtype=dtype), queue)
     operands: list[Operand] = [_along(0, (num,)), step, work.type(start), work.type(stop)]
     value = f"({{3}} if {{0}} == {{4}} else np.{work.name}({{0}}) * {{1}} + {{2}})"
