@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, overload
 
 import numpy as np
 
-from clyth import _native, _source, _values
+from clyth import _listings, _native, _source, _values
 
 if TYPE_CHECKING:
     from clyth._prepared import Prepared
@@ -61,11 +61,11 @@ class Kernel(_native.Launcher):
 
     def source(self, /, *args: Any, **kwargs: Any) -> str:
         """The OpenCL C that this call would run. Empty if its global size is zero."""
-        return self._inspect(args, kwargs, False)
+        return _listings.Code(self._inspect(args, kwargs, False))
 
     def explain(self, /, *args: Any, **kwargs: Any) -> str:
         """Which checks this call keeps and why, what is 64-bit, and how the launch is mapped."""
-        return self._inspect(args, kwargs, True)
+        return _listings.Listing(self._inspect(args, kwargs, True))
 
     def tune(self, /, *args: Any, **kwargs: Any) -> "Tuned":
         """Finds the fastest way to run this call on this device, and remembers it for later calls.
