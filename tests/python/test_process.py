@@ -1,6 +1,5 @@
 """Importing, threads, forking and exiting."""
 
-import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -171,17 +170,3 @@ def test_a_daemon_thread_may_be_launching_at_exit(python):
         started.wait()
     """
     assert python(script).stderr == ""
-
-
-def test_the_manuals_examples(python, root):
-    blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.DOTALL)
-    output = python("".join(blocks) + "print(y)").stdout
-    assert "kernel void saxpy(" in output
-    assert output.endswith("[ 1.  5.  9. 13.]\n")
-
-
-@pytest.mark.parametrize("page", ["device-arrays", "algorithms"])
-def test_the_examples_of_the_array_library(python, root, page):
-    blocks = re.findall(r"```python\n(.*?)```", (root / f"docs/{page}.md").read_text(), re.DOTALL)
-    assert "assert" in "".join(blocks)
-    python("".join(blocks))

@@ -56,6 +56,13 @@ void list_overloads() {
   }
 }
 
+// section, name and signatures, between tabs
+void list_builtins() {
+  for (const ir::Builtin& builtin : ir::builtins()) {
+    fmt::print("{}\t{}\t{}\n", builtin.section, builtin.name, builtin.signatures);
+  }
+}
+
 // name type value
 void list_constants() {
   for (const auto& [name, value] : ir::builtin_constants()) {
@@ -85,6 +92,8 @@ int main(int argc, char** argv) {
   const std::string_view mode = argc == 2 ? argv[1] : "";
   if (mode == "clang") {
     fmt::print("{}", CLYTH_CLANG);
+  } else if (mode == "builtins") {
+    list_builtins();
   } else if (mode == "overloads") {
     list_overloads();
   } else if (mode == "constants") {
@@ -101,7 +110,8 @@ int main(int argc, char** argv) {
       }
     }
   } else {
-    std::cerr << "modes: dump spans scopes reserved overloads constants promotions clang\n";
+    std::cerr
+        << "modes: dump spans scopes reserved builtins overloads constants promotions clang\n";
     return 2;
   }
   return 0;
