@@ -10,13 +10,13 @@
 namespace clyth::python {
 namespace {
 
-using Source = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
+using HostBytes = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 using Destination = nb::ndarray<nb::c_contig, nb::device::cpu>;
 
 /// The arrays that stand for expressions, by their ids. It lives as long as the process.
 PyObject* pending = nullptr;
 
-std::span<const std::byte> bytes_of(const Source& host) {
+std::span<const std::byte> bytes_of(const HostBytes& host) {
   return {static_cast<const std::byte*>(host.data()), host.nbytes()};
 }
 
@@ -68,11 +68,11 @@ void bind_view(nb::module_& module) {
           nb::arg().noconvert(), Released())
       .def(
           "_write",
-          [](const View& view, const Source& from) { view.array.value().write(bytes_of(from)); },
+          [](const View& view, const HostBytes& from) { view.array.value().write(bytes_of(from)); },
           Released())
       .def(
           "_fill",
-          [](const View& view, const Source& element) {
+          [](const View& view, const HostBytes& element) {
             view.array.value().fill_bytes(bytes_of(element));
           },
           Released())
