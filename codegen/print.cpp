@@ -19,6 +19,24 @@ using namespace ir;
 
 constexpr std::size_t kWidth = 100;
 
+/// Has each function that takes local memory inlined. Otherwise LLVM may put a kernel's local array
+/// in place of the parameter, and PoCL then leaves that use as one global for all groups.
+std::string inlined_if_local(std::string definitions) {
+  constexpr std::string_view kAttribute = "__attribute__((always_inline))\n";
+  for (std::size_t at = 0; definitions.find('\n', at) != std::string::npos;
+       at = definitions.find('\n', at) + 1) {
+    const std::string_view rest = std::string_view(definitions).substr(at);
+    if (!rest.starts_with("static ")) continue;
+    const std::string_view signature = rest.substr(0, rest.find(')'));
+    if (signature.find("(local ") != std::string_view::npos ||
+        signature.find(" local ") != std::string_view::npos) {
+      definitions.insert(at, kAttribute);
+      at += kAttribute.size();
+    }
+  }
+  return definitions;
+}
+
 /// Breaks a long line after the commas and operators that are nested least.
 void add_wrapped(std::string& text, std::string_view line, std::size_t indent, std::size_t column) {
   const std::size_t continued = indent + 4;
@@ -335,8 +353,9 @@ void SourceFileWriter::add(const Program& program, const Kernel& kernel, Comment
     });
     const FunctionPrinter printer(function, names_, functions, tables, structs_);
     if (index != 0) {
-      functions[index] =
-          define(hints[index], [&](std::string_view name) { return printer.text("static", name); });
+      functions[index] = define(hints[index], [&](std::string_view name) {
+        return inlined_if_local(printer.text("static", name));
+      });
       continue;
     }
     for (const VarId id : function.parameters) parameters.push_back(printer.name_of(id));
@@ -350,8 +369,8 @@ std::string SourceFileWriter::finish(const std::vector<std::string>& comment) co
   for (const std::string& name : extensions_)
     text += fmt::format("#pragma OPENCL EXTENSION {} : enable\n", name);
   for (const std::string& name : prelude_) {
-    text += '\n' + (name.starts_with(lanes::kPrefix) ? lanes::definition_of(name)
-                                                     : prelude_function(name));
+    text += '\n' + inlined_if_local(name.starts_with(lanes::kPrefix) ? lanes::definition_of(name)
+                                                                     : prelude_function(name));
   }
   text += structs_.definitions(extensions_.contains("cl_khr_fp64")) + definitions_;
   return text.starts_with('\n') ? text.substr(1) : text;

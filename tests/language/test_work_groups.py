@@ -178,3 +178,24 @@ def test_a_histogram_in_local_memory(device, bad):
     else:
         expected = np.bincount(data, minlength=100).astype(int32)
         assert_same(device.run(program, counts, data, size=300).counts, expected)
+
+
+def weighted(tile, at):
+    """Too long for the driver to inline of itself."""
+    total = 0
+    for k in tuple(range(16)):
+        total = total * 3 % 1009 + tile[(at + k) % 3]
+    return total
+
+
+def test_a_long_function_reads_the_kernels_local_array(device):
+    @clyth.kernel(checked=False)
+    def program(out, x):
+        tile = clrt.local_array(3, np.int64)
+        for k in range(3):
+            tile[k] = x[k]
+        out[0] = weighted(tile, x[0]) + weighted(tile, x[1])
+
+    x = np.array([4, 8, 15])
+    expected = np.array([weighted(x, 4) + weighted(x, 8)])
+    assert_same(device.run(program, expected * 0, x, size=1, local=1).out, expected)
