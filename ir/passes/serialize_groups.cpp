@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "ir/analysis/effects.hpp"
@@ -104,6 +105,7 @@ class Serializer {
 
   bool run() {
     Body prologue = answer_queries();
+    effects_.emplace(program_);
     const auto last = std::find_if(kernel_.body.rbegin(), kernel_.body.rend(),
                                    [](const Stmt& s) { return any_stmt(s, &waits); });
     // After the last barrier a work-item may return on its own.
@@ -187,6 +189,17 @@ class Serializer {
     return !any_node(root, [&](const Expr& e) { return e.op == Op::Read && !is_shared_[e.index]; });
   }
 
+  /// Whether all work-items compute and assign the same, so that it can run once for them.
+  [[nodiscard]] bool runs_once(const Stmt& stmt) const {
+    const auto* invoke = stmt.as<Invoke>();
+    bool result = stmt.as<Assign>() != nullptr ||
+                  (invoke != nullptr && invoke->call->op == Op::Call && !invoke->targets.empty() &&
+                   effects_->of(stmt, kernel_).is_pure());
+    for_each_expr(stmt, [&](const ExprPtr& e) { result = result && is_shared(*e); });
+    for_each_target(stmt, [&](VarId id) { result = result && is_shared_[id]; });
+    return result;
+  }
+
   /// Withdraws `is_shared_` from what the body gives a work-item of its own.
   void find_own_values(const Body& body, bool& changed) {
     const auto withdraw = [&](VarId id) {
@@ -194,9 +207,8 @@ class Serializer {
       is_shared_[id] = false;
     };
     for (const Stmt& stmt : body) {
-      if (const auto* assign = stmt.as<Assign>()) {
-        if (!is_shared(*assign->value)) withdraw(assign->target);
-      } else if (is_on_spine(stmt)) {
+      if (runs_once(stmt)) continue;
+      if (is_on_spine(stmt)) {
         for_each_expr(stmt, [&](const ExprPtr& e) { diverges_ = diverges_ || !is_shared(*e); });
         for_each_target(stmt, [&](VarId id) { diverges_ = diverges_ || !is_shared_[id]; });
         for_each_body(stmt, [&](const Body& inner) { find_own_values(inner, changed); });
@@ -248,15 +260,17 @@ class Serializer {
           {Block{*stretches_.insert(kernel_.add_label()).first, std::exchange(stretch, {})}, span});
     };
     for (Stmt& stmt : body) {
-      const auto* assign = stmt.as<Assign>();
-      if (assign != nullptr && is_shared_[assign->target]) {
+      if (runs_once(stmt)) {
         // It goes before the open stretch, if neither needs the other to come first.
+        const bool can_move =
+            stmt.as<Assign>() != nullptr && is_timeless(*stmt.as<Assign>()->value);
+        const std::vector<VarId> targets = assigned_in(stmt);
         bool must_follow = false;
         for (const Stmt& earlier : stretch) {
-          must_follow =
-              must_follow || (earlier.as<Assign>() == nullptr && !is_timeless(*assign->value));
-          for_each_mention(
-              earlier, [&](VarId id, bool) { must_follow = must_follow || id == assign->target; });
+          must_follow = must_follow || (earlier.as<Assign>() == nullptr && !can_move);
+          for_each_mention(earlier, [&](VarId id, bool) {
+            must_follow = must_follow || std::ranges::count(targets, id) > 0;
+          });
         }
         if (must_follow) close();
         out.push_back(std::move(stmt));
@@ -370,6 +384,7 @@ class Serializer {
   Program& program_;
   Function& kernel_;
   const Serialization& options_;
+  std::optional<EffectAnalysis> effects_;
   std::vector<VarId> ids_;
   std::vector<ExprPtr> sizes_;
   std::vector<bool> is_shared_;

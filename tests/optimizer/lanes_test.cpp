@@ -101,6 +101,25 @@ TEST(Groups, ACpuRunsEachAsOneWorkItemIfItHasRoom) {
               Not(HasSubstr("barrier")));
 }
 
+TEST(Groups, ACallThatGivesAllTheSameMayBoundALoopWithABarrier) {
+  const auto source_with = [](const std::string& id) {
+    const KernelDefinition kernel = define(
+        "@clyth.kernel(checked=False)\n"
+        "def k(y, x, n):\n"
+        "    start, stop = bounds(clrt." +
+        id +
+        "(0), n)\n"
+        "    for j in range(start, stop):\n"
+        "        y[clrt.get_global_id(0)] += x[j]\n"
+        "        clrt.barrier()\n"
+        "def bounds(part, n):\n"
+        "    return part * n, min(part * n + n, 4000)\n");
+    return launch(kernel, kCpu).variant->source;
+  };
+  EXPECT_THAT(source_with("get_group_id"), Not(HasSubstr("barrier")));
+  EXPECT_THAT(source_with("get_local_id"), HasSubstr("barrier"));
+}
+
 TEST(Divisors, TheHostFindsAMultiplierForThoseThatItKnows) {
   EXPECT_THAT(source("    y[i] = x[i // (n + 1)]\n"), HasSubstr("multiplier"));
   EXPECT_THAT(source("    y[i] = x[n // (i + 1)]\n"), Not(HasSubstr("multiplier")));
