@@ -141,6 +141,16 @@ constexpr std::string_view kRangeLength =
 }
 )";
 
+constexpr std::string_view kPrefetch = R"(// PoCL's own prefetch does nothing.
+static void py_prefetch(global const void* p, ulong bytes) {
+#if defined(__clang__) && (defined(__SSE2__) || defined(__aarch64__))
+  for (ulong at = 0; at < bytes; at += 64) __builtin_prefetch((const void*)((size_t)p + at));
+#else
+  prefetch((global const uchar*)p, bytes);
+#endif
+}
+)";
+
 constexpr std::string_view kLocalIndex = R"(static int py_local_index(void) {
   return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
       get_local_id(0);
@@ -281,6 +291,7 @@ std::string prelude_function(std::string_view name) {
       {"wrap", kWrap},
       {"floordiv", by_type(kFloatFloorDivide, kSignedFloorDivide, kUnsignedFloorDivide)},
       {"mod", by_type(kFloatModulo, kSignedModulo, kUnsignedModulo)},
+      {"prefetch", kPrefetch},
       {"abs", kAbsolute},
       {"madsat", kSaturatedMultiplyAdd},
       {"pow", kPower},

@@ -123,10 +123,11 @@ Value prefetch(const NativeCall& call) {
   array.require_count(count, ir::index_constant(1));
   // It is only a hint, and OpenCL has none for records or their fields.
   if (!array.has_pointer()) return {};
+  const ExprPtr bytes = ir::exact(Op::Mul, count, ir::index_constant(array.dtype().size()));
   emit(call.ctx,
        ir::Invoke{{},
-                  ir::external("prefetch", ir::void_type(),
-                               {array.pointer(false), ir::convert(count, Scalar::UInt64)})});
+                  ir::external("py_prefetch", ir::void_type(),
+                               {array.pointer(false), ir::convert(bytes, Scalar::UInt64)})});
   return {};
 }
 
