@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <vector>
 
 #include "clyth/sorting.hpp"
 #include "runtime/algorithms/folds.hpp"

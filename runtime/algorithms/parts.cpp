@@ -6,7 +6,6 @@
 #include <bit>
 #include <mutex>
 
-#include "runtime/algorithms/folds.hpp"
 #include "runtime/errors.hpp"
 
 namespace clyth::algorithms {
@@ -52,13 +51,6 @@ Source flat_source(const Array& array) {
   const auto size = static_cast<std::int64_t>(array.size());
   if (array.contiguous()) return source_of(array.reshape({size}));
   return {array.buffer().queue(), value("selection", "flat"), {array}, {size}};
-}
-
-Array running_totals(const Array& counts) {
-  const std::int64_t length = counts.shape().back();
-  if (length == 1) return counts;
-  const Array rows = counts.reshape({static_cast<std::int64_t>(counts.size()) / length, length, 1});
-  return scan(source_of(rows), Statistic::Sum, counts.dtype().scalar).reshape(counts.shape());
 }
 
 void require_numbers(DType dtype, std::string_view action) {

@@ -34,9 +34,6 @@ Parts split(std::int64_t size, std::int64_t tile, std::int64_t wanted);
 /// The elements in C order, with one index.
 Source flat_source(const Array& array);
 
-/// Along the last axis of a contiguous array that is not empty, in its own type.
-Array running_totals(const Array& counts);
-
 /// Refuses records and vectors. `action` ends the sentence "only numbers can be".
 void require_numbers(DType dtype, std::string_view action);
 void require_same_type(const Array& a, const Array& b);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <vector>
 
 #include "clyth/linalg.hpp"
 #include "runtime/algorithms/folds.hpp"
@@ -21,6 +22,8 @@ constexpr std::int64_t kMostDirect = 64;
 constexpr std::int64_t kLongestRun = 4096;
 /// And shorter ones, down to this, to give an idle device work.
 constexpr std::int64_t kShortestRun = 256;
+/// What stays in a CPU's first cache.
+constexpr std::int64_t kPanelBytes = 32768;
 
 /// `count` products of `m` by `k` with `k` by `n`. The operands have the same leading axes.
 struct Product {
@@ -69,38 +72,55 @@ bool runs_along_last_axis(const Array& array) {
   return std::abs(strides.back()) <= std::abs(strides[strides.size() - 2]);
 }
 
+/// A kernel, the tiles of the result that its groups take, and its last arguments.
+struct Tiling {
+  const char* kernel;
+  std::int64_t tiles;
+  std::int64_t group;
+  std::vector<Argument> layout;
+};
+
+std::int64_t count_tiles(const Product& product, std::int64_t height, std::int64_t width) {
+  return product.count * divide_up(product.m, height) * divide_up(product.n, width);
+}
+
+Tiling cpu_tiling(const Product& product, const Machine& machine) {
+  const std::int64_t height = 256;
+  const std::int64_t lanes = std::min<std::int64_t>(16, machine.group);
+  const std::int64_t each = product.sum.size() <= 4 ? 2 : 1;
+  const std::int64_t depth = std::clamp<std::int64_t>(
+      std::min(kPanelBytes, machine.local_memory) / (lanes * each * product.sum.size()), 1, 256);
+  return {"tiles_on_cpu",
+          count_tiles(product, height, lanes * each),
+          lanes,
+          {weak(height), weak(lanes), weak(each), weak(depth)}};
+}
+
+Tiling gpu_tiling(const Product& product, const Machine& machine) {
+  const std::int64_t depth = 16;
+  const auto fits = [&](std::int64_t size) {
+    return 2 * depth * (size + 4) * product.sum.size() <= machine.local_memory;
+  };
+  std::int64_t side = 1;
+  while (4 * side * side <= machine.group && fits(4 * side)) side *= 2;
+  std::int64_t each = product.sum.size() <= 4 ? 8 : 4;
+  if (count_tiles(product, side * each, side * each) < machine.units) each = 4;
+  while (each > 1 && (side * each >= 2 * std::min(product.m, product.n) || !fits(side * each)))
+    each /= 2;
+  return {"tiles",
+          count_tiles(product, side * each, side * each),
+          side * side,
+          {weak(side), weak(each), weak(depth), weak(runs_along_last_axis(product.a)),
+           weak(!runs_along_last_axis(product.b))}};
+}
+
 /// Sums of the type `product.sum`.
 Array multiply_tiles(const Product& product) {
   const auto& [a, b, count, m, k, n, sum] = product;
   const Queue& queue = a.buffer().queue();
   const Machine machine = machine_of(queue);
-  const auto tiles_of = [&product](std::int64_t height, std::int64_t width) {
-    return product.count * divide_up(product.m, height) * divide_up(product.n, width);
-  };
-
-  std::int64_t tiles = 0;
-  std::int64_t side = 1;
-  std::vector<Argument> layout;
-  if (machine.is_cpu) {
-    const std::int64_t height = 128;
-    const std::int64_t width = std::min(16, 64 / sum.size());
-    tiles = tiles_of(height, width);
-    layout = {weak(height), weak(width)};
-  } else {
-    const std::int64_t depth = 16;
-    const auto bytes = [&](std::int64_t size) {
-      return 2 * depth * (size + 4) * product.sum.size();
-    };
-    while (4 * side * side <= machine.group && bytes(4 * side) <= machine.local_memory) side *= 2;
-    std::int64_t each = sum.size() <= 4 ? 8 : 4;
-    if (tiles_of(side * each, side * each) < machine.units) each = 4;
-    while (each > 1 &&
-           (side * each >= 2 * std::min(m, n) || bytes(side * each) > machine.local_memory))
-      each /= 2;
-    tiles = tiles_of(side * each, side * each);
-    layout = {weak(side), weak(each), weak(depth), weak(runs_along_last_axis(a)),
-              weak(!runs_along_last_axis(b))};
-  }
+  auto [kernel, tiles, group, layout] =
+      machine.is_cpu ? cpu_tiling(product, machine) : gpu_tiling(product, machine);
 
   // The parts' sums take no more memory than an operand.
   const std::int64_t for_accuracy =
@@ -109,8 +129,8 @@ Array multiply_tiles(const Product& product) {
   const Parts parts = split(k, kShortestRun, std::max(for_accuracy, for_speed));
   const Array out = allocate(queue, sum, {parts.count, count, m, n});
   layout.insert(layout.begin(), {out, a, b, weak(parts.length)});
-  launch(queue, "products", machine.is_cpu ? "tiles_on_cpu" : "tiles",
-         {.global = {parts.count * tiles * side * side}, .local = {side * side}}, layout);
+  launch(queue, "products", kernel, {.global = {parts.count * tiles * group}, .local = {group}},
+         layout);
   if (parts.count == 1) return out;
   return reduce(source_of(out.reshape({1, parts.count, count * m * n})), Statistic::Sum,
                 sum.scalar);

@@ -22,24 +22,18 @@ Array select(const Source& mask, const Source& values, DType dtype, Shape item) 
 
   const Machine machine = machine_of(queue);
   const Array words = allocate(queue, {Scalar::UInt32}, {divide_up(size, kWordBits)});
-  const DType place{size <= UINT32_MAX ? Scalar::UInt32 : Scalar::Int64};
-  const auto result_for = [&](const Array& ends) {
-    const Array last = ends.slice({.start = -1});
-    item[0] = size <= UINT32_MAX ? last.item<std::uint32_t>() : last.item<std::int64_t>();
-    return allocate(queue, dtype, item);
-  };
 
   if (machine.is_cpu) {
     const Parts parts = split(size, kCpuTile, 8 * machine.units);
     const Geometry geometry{.global = {parts.count}, .local = {1}};
-    const Array counts = allocate(queue, place, {parts.count});
+    const Array counts = allocate(queue, {Scalar::Int64}, {parts.count});
     launch(queue, "selection", "mark_on_cpu", geometry,
            {words, counts, mask.argument(), weak(size), weak(parts.length)});
-    const Array ends = running_totals(counts);
-    Array result = result_for(ends);
+    for (const std::int64_t count : counts.get<std::int64_t>()) item[0] += count;
+    Array result = allocate(queue, dtype, item);
     if (result.size() == 0) return result;
     launch(queue, "selection", "copy_on_cpu", geometry,
-           {result, words, ends, values.argument(), weak(size), weak(parts.length)});
+           {result, words, counts, values.argument(), weak(size), weak(parts.length)});
     return result;
   }
 
@@ -51,8 +45,12 @@ Array select(const Source& mask, const Source& values, DType dtype, Shape item) 
   launch(queue, "selection", "mark", geometry(kWordBits),
          {words, mask.argument(), weak(size), weak(group)});
   const Source counts{queue, value("selection", "bits_in"), {words}, {1, words.shape()[0], 1}};
-  const Array ends = scan(counts, Statistic::Sum, place.scalar).reshape(words.shape());
-  Array result = result_for(ends);
+  const bool is_small = size <= UINT32_MAX;
+  const Array ends = scan(counts, Statistic::Sum, is_small ? Scalar::UInt32 : Scalar::Int64)
+                         .reshape(words.shape());
+  const Array last = ends.slice({.start = -1});
+  item[0] = is_small ? last.item<std::uint32_t>() : last.item<std::int64_t>();
+  Array result = allocate(queue, dtype, item);
   if (result.size() == 0) return result;
   launch(queue, "selection", "copy", geometry(8),
          {result, words, ends, values.argument(), weak(size), weak(group)});

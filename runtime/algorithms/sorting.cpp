@@ -3,10 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "clyth/sorting.hpp"
+#include "runtime/algorithms/folds.hpp"
 #include "runtime/algorithms/parts.hpp"
 #include "runtime/errors.hpp"
 
@@ -20,6 +25,7 @@ constexpr std::int64_t kDigits = 1 << kDigitBits;
 /// A CPU ranks by comparing every pair up to here.
 constexpr std::int64_t kLongestRanked = 96;
 constexpr std::int64_t kCpuTile = 1 << 15;
+constexpr std::int64_t kLeastInspected = 1 << 18;
 
 /// A work-group, and the elements that each of its work-items holds.
 struct Tile {
@@ -71,6 +77,20 @@ Array sort_short_rows(const Array& items, const RowSort& how, std::optional<Tile
   return out;
 }
 
+/// At least one. Integers of 64 bits seldom use them all, which is worth a wait to find out.
+int bits_that_differ(const Array& items) {
+  const DType dtype = items.dtype();
+  const auto size = static_cast<std::int64_t>(items.size());
+  if (dtype.size() < 8 || is_inexact(dtype.scalar) || size < kLeastInspected)
+    return 8 * dtype.size();
+  const Source differences{items.buffer().queue(),
+                           value("sorting", "difference"),
+                           {items.reshape({size})},
+                           {1, size, 1}};
+  const auto most = reduce(differences, Statistic::Max, Scalar::UInt64).item<std::uint64_t>();
+  return static_cast<int>(std::bit_width(most | 1));
+}
+
 Array sort_long_rows(const Array& input, const RowSort& how, const Machine& machine) {
   const Queue& queue = input.buffer().queue();
   const std::int64_t rows = input.shape()[0];
@@ -79,8 +99,8 @@ Array sort_long_rows(const Array& input, const RowSort& how, const Machine& mach
   const Tile tile = machine.is_cpu ? Tile{1, kCpuTile} : radix_tile(machine, input.dtype(), place);
   const Parts parts =
       split(length, tile.size(), divide_up(machine.units * (machine.is_cpu ? 4 : 32), rows));
-  const int passes =
-      how.key_bits == 0 ? input.dtype().size() : (how.key_bits + kDigitBits - 1) / kDigitBits;
+  const int bits = how.key_bits != 0 ? how.key_bits : bits_that_differ(input);
+  const auto passes = static_cast<int>(divide_up(bits, kDigitBits));
 
   // Each pass reads what the last one wrote, and writes over what that one read.
   const auto like = [&](DType dtype, bool is_used) {
@@ -103,11 +123,16 @@ Array sort_long_rows(const Array& input, const RowSort& how, const Machine& mach
       launch(queue, "sorting", machine.is_cpu ? kernel + "_on_cpu" : kernel,
              {.global = {rows * parts.count * tile.group}, .local = {tile.group}}, arguments);
     };
-    Argument ends = Constant::none();
-    if (!machine.is_cpu || parts.count > 1) {
+    // A CPU has so few parts that each adds up the counts for itself.
+    Argument totals = Constant::none();
+    if (!machine.is_cpu) {
       const Array counts = allocate(queue, place, {rows, kDigits * parts.count});
       run("count", {counts});
-      ends = running_totals(counts);
+      const Array columns = counts.reshape({rows, kDigits * parts.count, 1});
+      totals = scan(source_of(columns), Statistic::Sum, place.scalar).reshape(counts.shape());
+    } else if (length > kCpuTile) {
+      totals = allocate(queue, place, {rows, parts.count, kDigits});
+      run("count", {totals});
     }
     const auto side = static_cast<std::size_t>(pass % 2);
     Argument trail = Constant::none();
@@ -115,7 +140,7 @@ Array sort_long_rows(const Array& input, const RowSort& how, const Machine& mach
       trail = std::tuple(positions, trails.at(side), trails.at(1 - side), weak(pass == 0),
                          weak(pass == passes - 1));
     }
-    run("scatter", {buffers.at(side), trail, ends});
+    run("scatter", {buffers.at(side), trail, totals});
     items = buffers.at(side);
   }
   return how.positions ? positions : items;

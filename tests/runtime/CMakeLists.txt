@@ -14,6 +14,7 @@ add_executable(runtime_tests
   program_test.cpp
   queue_test.cpp
   record_test.cpp
+  sorting_test.cpp
   tuning_test.cpp)
 clyth_configure(runtime_tests)
 target_compile_definitions(runtime_tests PRIVATE EXAMPLES="${PROJECT_SOURCE_DIR}/examples")

@@ -1,6 +1,7 @@
 """Sorting, searching and counting."""
 
 import functools
+import math
 import operator
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from clyth.array import _lazy
 from clyth.array._elementwise import converted, to_array, to_arrays
 from clyth.array._public import entry
 from clyth.array._selection import flat_source
-from clyth.array._views import normalized_axis, swapaxes
+from clyth.array._views import moveaxis, normalized_axis, swapaxes
 
 __all__ = [
     "argsort",
@@ -182,6 +183,15 @@ class UniqueInverseResult(NamedTuple):
     inverse_indices: DeviceArray
 
 
+def _order_of_slices(items: DeviceArray) -> DeviceArray:
+    """Stable sorts by each column, from the last, leave the rows in order by all of them."""
+    rows = items.reshape(len(items), math.prod(items.shape[1:]))
+    order: DeviceArray = library("arange")(len(items), device=items.queue)
+    for column in reversed(range(rows.shape[1])):
+        order = order[argsort(rows[order, column])]
+    return order
+
+
 @entry
 def unique(
     x: Any,
@@ -194,31 +204,37 @@ def unique(
     equal_nan: bool = True,
     sorted: bool = True,
 ) -> Any:
-    """The distinct elements, in order. If asked, a tuple that adds where each first occurs, which
-    of them each element is, and how often each occurs.
+    """The distinct elements, or slices along an axis, in order. If asked, a tuple that adds where
+    each first occurs, which of them each one of `x` is, and how often each occurs.
     """
     array = to_array(x)
-    if axis is not None and (normalized_axis(axis, array.ndim), array.ndim) != (0, 1):
-        raise NotImplementedError("unique() on the device finds elements, and not rows")
-    flat = array.reshape(-1)
-    order = argsort(flat) if return_index or return_inverse else None
-    ordered = sort(flat) if order is None else flat[order]
+    if axis is not None:
+        axis = normalized_axis(axis, array.ndim)
+    if axis is None or array.ndim == 1:
+        items, shape = array.reshape(-1), array.shape
+        order = argsort(items) if return_index or return_inverse else None
+        ordered = sort(items) if order is None else items[order]
+        differs = ordered[1:] != ordered[:-1]
+        if equal_nan and items.dtype.kind in "fc":
+            differs = differs & ~library("isnan")(ordered[:-1])
+    else:
+        items, shape = moveaxis(array, axis, 0), (array.shape[axis],)
+        order = _order_of_slices(items)
+        ordered = items[order]
+        differs = (ordered[1:] != ordered[:-1]).any(axis=tuple(range(1, items.ndim)))
 
-    is_first = library("ones")(flat.shape, bool, device=flat.queue)
-    differs = ordered[1:] != ordered[:-1]
-    if equal_nan and flat.dtype.kind in "fc":
-        differs = differs & ~library("isnan")(ordered[:-1])
+    is_first = library("ones")(len(items), bool, device=items.queue)
     is_first[1:] = differs
-    results = [ordered[is_first]]
+    results = [moveaxis(ordered[is_first], 0, axis or 0)]
     if order is not None and return_index:
         results.append(order[is_first])
     if return_inverse:
         inverse = library("empty_like")(order)
         inverse[order] = is_first.cumsum() - 1
-        results.append(inverse.reshape(array.shape))
+        results.append(inverse.reshape(shape))
     if return_counts:
         starts = library("flatnonzero")(is_first)
-        results.append(library("diff")(library("concat")([starts, [flat.size]])))
+        results.append(library("diff")(library("concat")([starts, [len(items)]])))
     return tuple(results) if len(results) > 1 else results[0]
 
 

@@ -11,6 +11,8 @@ import numpy as np
 import clyth
 import clyth.runtime as clrt
 
+CPU_ROWS = 8
+
 
 def matrix(stack: Any, number: int) -> Any:
     if stack.ndim == 3:
@@ -58,34 +60,38 @@ def my_tile(out: Any, height: int, width: int) -> Any:
 
 
 @clyth.kernel(checked=False)
-@clyth.const("height", "width")
-def tiles_on_cpu(out: Any, a: Any, b: Any, length: int, height: int, width: int) -> None:
-    """A panel of `b` is packed, and rows of `a` pass over it four at a time."""
-    part, number, top, left = my_tile(out, height, width)
-    x, y = matrix(a, number), matrix(b, number)
-    rows, columns = min(height, len(x) - top), min(width, y.shape[1] - left)
-    end, depth, zero = min((part + 1) * length, len(y)), 256, out.dtype.type(0)
-    panel = clrt.private_array((depth, width), out.dtype)
-    totals = np.zeros((height, width), out.dtype)
-    for first in range(part * length, end, depth):
+@clyth.const("height", "lanes", "each", "depth")
+def tiles_on_cpu(
+    out: Any, a: Any, b: Any, length: int, height: int, lanes: int, each: int, depth: int
+) -> None:
+    """A panel of `b` is packed, and the rows of `a` pass over it, eight at a time. A work-item has
+    `each` columns to itself, so the group becomes the lanes of vectors of sums in registers.
+    """
+    part, number, top, left = my_tile(out, height, lanes * each)
+    x, y, me = matrix(a, number), matrix(b, number), clrt.get_local_id(0)
+    start, end = part * length, min((part + 1) * length, len(y))
+    bottom = min(top + height, len(x))
+    columns = [left + j * lanes + me for j in range(each)]
+    panel = clrt.local_array((depth, each, lanes), out.dtype)
+    for first in range(start, end, depth):
         steps = min(depth, end - first)
         for k in range(steps):
-            for j in range(width):
-                panel[k, j] = y[first + k, left + j] if j < columns else zero
-        for row in range(0, rows, 4):
-            lines = [x[top + min(row + i, rows - 1)] for i in range(4)]
-            sums = [[zero] * width for _ in lines]
+            for j, column in enumerate(columns):
+                panel[k, j, me] = y[first + k, min(column, y.shape[1] - 1)]
+        for row in range(top, bottom, CPU_ROWS):
+            lines = [x[min(row + i, bottom - 1)] for i in range(CPU_ROWS)]
+            sums = [[out.dtype.type(0)] * each for _ in lines]
             for k in range(steps):
                 for i, line in enumerate(lines):
                     factor = widened(line[first + k])
-                    for j in tuple(range(width)):
-                        sums[i][j] += factor * panel[k, j]
-            for i in tuple(range(4)):
-                for j in tuple(range(width)):
-                    totals[row + i, j] += sums[i][j]
-    for i in range(rows):
-        for j in range(columns):
-            out[part, number, top + i, left + j] = totals[i, j]
+                    for j in tuple(range(each)):
+                        sums[i][j] += factor * panel[k, j, me]
+            # A loop over the rows would have to keep the sums in memory.
+            for i in tuple(range(CPU_ROWS)):
+                for j, column in enumerate(columns):
+                    if row + i < bottom and column < y.shape[1]:
+                        at = part, number, row + i, column
+                        out[at] = sums[i][j] if first == start else out[at] + sums[i][j]
 
 
 def slots(is_along_k: bool, group: int, size: int, depth: int) -> Any:

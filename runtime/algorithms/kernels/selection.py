@@ -1,7 +1,7 @@
 """Keeping the elements that a mask selects, in order.
 
-One kernel packs the mask into words of 32 bits, a scan of their counts gives each element its
-place, and a second kernel copies. A CPU counts whole parts of the array, and a GPU each word.
+One kernel packs the mask into words of 32 bits, the running total of their counts gives each
+element its place, and a second kernel copies. A CPU counts whole parts, and a GPU each word.
 """
 
 from typing import Any
@@ -52,10 +52,10 @@ def mark_on_cpu(words: Any, counts: Any, mask: Any, size: int, length: int) -> N
 
 
 @clyth.kernel(fp="exact")
-def copy_on_cpu(out: Any, words: Any, ends: Any, values: Any, size: int, length: int) -> None:
+def copy_on_cpu(out: Any, words: Any, counts: Any, values: Any, size: int, length: int) -> None:
     load, operands = values
     part = clrt.get_group_id(0)
-    at = int(ends[part - 1]) if part else 0
+    at = int(sum(counts[:part]))
     for w in range(part * length // 32, (min((part + 1) * length, size) + 31) // 32):
         word = words[w]
         while word:

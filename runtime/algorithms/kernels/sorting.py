@@ -17,6 +17,7 @@ import clyth.runtime as clrt
 
 DIGITS = 256
 BLOCK = 16
+BATCH = 128
 u32: Any = np.uint32
 u64: Any = np.uint64
 
@@ -74,6 +75,10 @@ def digit_of(x: Any, descending: bool, shift: Any) -> Any:
     width = 8 * key[0].dtype.itemsize
     word = key[0] if len(key) == 2 and shift >= width else key[-1]
     return u32(word >> (shift & (width - 1))) & (DIGITS - 1)
+
+
+def difference(operands: Any, outer: int, i: int, inner: int) -> Any:
+    return bits_of(operands[0][i]) ^ bits_of(operands[0][0])
 
 
 # Short rows. `out` gets the elements, and may be `items`, or else their positions.
@@ -169,30 +174,43 @@ def my_part(items: Any, length: int, parts: int) -> Any:
     return row, part, part * length, min((part + 1) * length, items.shape[1])
 
 
-def place_of(ends: Any, row: int, digit: int, part: int, parts: int) -> Any:
-    """`ends` has the running totals of a row's counts, by digit and then by part."""
-    at = digit * parts + part
-    return ends[row, at - 1] if at else ends.dtype.type(0)
+def prefetch_after(line: Any, at: int, size: int, count: int) -> None:
+    """Asks for `count` elements from `size` bytes further on, if the line is that long."""
+    start = at + size // line.dtype.itemsize
+    if 0 <= start <= len(line) - count:
+        clrt.prefetch(line[start:], count)
 
 
-def move(out: Any, trail: Any, row: int, to: Any, item: Any, origin: int) -> None:
+def put(out: Any, row: int, to: Any, value: Any) -> None:
+    out[row, to] = value
+
+
+def put_and_prefetch(out: Any, row: int, to: Any, value: Any) -> None:
+    """A CPU cannot foresee the writes to so many places, and would wait at each new cache line."""
+    out[row, to] = value
+    prefetch_after(out[row], int(to), 64, 1)
+
+
+def move(put: Any, out: Any, trail: Any, row: int, to: Any, item: Any, origin: int) -> None:
     """Where positions are wanted they follow the elements, and the last pass gives only them."""
     if trail is None:
-        out[row, to] = item
+        put(out, row, to, item)
     else:
         final, after, before, is_first, is_last = trail
         position = after.dtype.type(origin) if is_first else before[row, origin]
         if is_last:
-            final[row, to] = np.int64(position)
+            put(final, row, to, np.int64(position))
         else:
-            out[row, to], after[row, to] = item, position
+            put(out, row, to, item)
+            put(after, row, to, position)
 
 
 def each_digit(line: Any, start: int, end: int, descending: bool, shift: Any) -> Any:
     """Works out a batch of digits first, which a CPU does in vectors."""
-    digits = clrt.private_array(512, u32)
-    for first in range(start, end, len(digits)):
-        some = min(len(digits), end - first)
+    digits = clrt.private_array(BATCH, u32)
+    for first in range(start, end, BATCH):
+        prefetch_after(line, first, 2048, BATCH)
+        some = min(BATCH, end - first)
         for i in range(some):
             digits[i] = digit_of(line[first + i], descending, shift)
         for i in range(some):
@@ -212,14 +230,14 @@ def count_on_cpu(
 ) -> None:
     row, part, start, end = my_part(items, length, parts)
     for digit, count in enumerate(tally(items[row], start, end, descending, shift)):
-        counts[row, digit * parts + part] = count
+        counts[row, part, digit] = count
 
 
 @clyth.kernel(checked=False)
 def scatter_on_cpu(
     out: Any,
     trail: Any,
-    ends: Any,
+    counts: Any,
     items: Any,
     descending: bool,
     shift: Any,
@@ -227,19 +245,28 @@ def scatter_on_cpu(
     parts: int,
 ) -> None:
     row, part, start, end = my_part(items, length, parts)
-    if ends is None:  # The part is a whole row.
-        places = tally(items[row], start, end, descending, shift)
-        total = u32(0)
-        for digit in range(DIGITS):
-            places[digit], total = total, total + places[digit]
+    if counts is None:  # The part is a whole row.
+        totals, places = tally(items[row], start, end, descending, shift), np.zeros(DIGITS, u32)
     else:
-        places = clrt.private_array(DIGITS, ends.dtype)
-        for digit in range(DIGITS):
-            places[digit] = place_of(ends, row, digit, part, parts)
+        totals, places = np.zeros(DIGITS, counts.dtype), np.zeros(DIGITS, counts.dtype)
+        for other in range(parts):
+            if other == part:
+                places[:] = totals
+            totals += counts[row, other]
+    below = places.dtype.type(0)
+    for digit in range(DIGITS):
+        places[digit] += below
+        below += totals[digit]
     for i, digit in each_digit(items[row], start, end, descending, shift):
         to = places[digit]
         places[digit] = to + 1
-        move(out, trail, row, to, items[row, i], i)
+        move(put if counts is None else put_and_prefetch, out, trail, row, to, items[row, i], i)
+
+
+def place_of(ends: Any, row: int, digit: int, part: int, parts: int) -> Any:
+    """`ends` has the running totals of a row's counts, by digit and then by part."""
+    at = digit * parts + part
+    return ends[row, at - 1] if at else ends.dtype.type(0)
 
 
 def read_tile(line: Any, first: int, end: int, group: int, each: int) -> Any:
@@ -390,7 +417,8 @@ def scatter(
             tag = tags[slot]
             origin = tag & 0xFFFF
             if slot <= last:
-                move(out, trail, row, places[tag >> 16] + slot, kept[origin], first + int(origin))
+                to = places[tag >> 16] + slot
+                move(put, out, trail, row, to, kept[origin], first + int(origin))
         sync()
         for digit in range(me, DIGITS, group):
             places[digit] += firsts[digit + 1]

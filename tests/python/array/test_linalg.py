@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from machines import DTYPES, machine, same_bits, sampled  # noqa: F401
+from machines import DTYPES, machine, sampled  # noqa: F401
 
 import clyth.array as ca
+from twin import agree
 
 each_machine = pytest.mark.usefixtures("machine")
 
@@ -101,8 +102,4 @@ def test_other_products():
     ],
 )
 def test_errors_are_numpys(call):
-    x = whole((2, 3))
-    with pytest.raises((ValueError, TypeError)) as expected:
-        call(np, x)
-    with pytest.raises(ValueError if issubclass(expected.type, ValueError) else TypeError):
-        call(ca, ca.asarray(x))
+    agree(call, whole((2, 3)))

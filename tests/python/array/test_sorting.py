@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from machines import DTYPES, awkward, machine, same_bits, sampled  # noqa: F401
 
-import clyth
 import clyth.array as ca
+from twin import agree
 
 each_machine = pytest.mark.usefixtures("machine")
 
@@ -122,6 +122,43 @@ def test_unique():
         same_bits(ca.unique_inverse(d).inverse_indices, inverse)
 
 
+@pytest.mark.parametrize("axis", sampled([0, 1, -1], 1))
+def test_unique_slices(axis):
+    x = np.random.default_rng(4).integers(0, 2, (2, 30, 2))
+    agree(lambda xp, x: xp.unique(x, True, True, True, axis), x)
+
+
+@pytest.mark.parametrize("dtype", sampled(["i8", "u8"], "i8"))
+def test_wide_integers_that_share_their_high_bits(dtype):
+    low = np.random.default_rng(5).integers(0, 2**17, 300_001).astype(dtype)
+    for x in (low, ~low, low * 0, np.append(low, ~low[0])):
+        same_bits(ca.sort(x), np.sort(x))
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda xp, x: (xp.sort(x, axis=0), xp.sort(x, None), xp.argsort(x, stable=True)),
+        lambda xp, x: (x[x > 2], xp.nonzero(x), xp.argwhere(x), xp.extract(x % 2, x)),
+        lambda xp, x: (xp.searchsorted(xp.sort(x[0]), x, side="right"), xp.bincount(x[0], x[1])),
+        lambda xp, x: (xp.unique(x, return_counts=True), xp.unique_all(x)),
+        lambda xp, x: (x @ x.T, xp.dot(x, x[0]), xp.vecdot(x, x), xp.outer(x, x)),
+        lambda xp, x: xp.tensordot(x, x, axes=(0, 0)),
+        lambda xp, x: xp.sort(x, axis=2),
+    ],
+)
+def test_in_emulation(work, monkeypatch):
+    monkeypatch.setenv("CLYTH_EMULATE", "1")
+    agree(work, np.array([[3, 0, 4], [1, 5, 3]]))
+
+
+def test_descending_in_emulation(monkeypatch):
+    monkeypatch.setenv("CLYTH_EMULATE", "1")
+    x = [1, np.nan, 3, 1]
+    same_bits(ca.argsort(x, descending=True), [2, 0, 3, 1])
+    same_bits(ca.sort(x, descending=True), [3, 1, 1, np.nan])
+
+
 @pytest.mark.parametrize(
     "call",
     [
@@ -143,8 +180,4 @@ def test_unique():
     ],
 )
 def test_errors_are_numpys(call):
-    x = np.int32([4, -1, 2])
-    with pytest.raises((ValueError, TypeError)) as expected:
-        call(np, x)
-    with pytest.raises(expected.type):
-        call(ca, clyth.to_device(x))
+    agree(call, np.int32([4, -1, 2]))
