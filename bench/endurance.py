@@ -75,7 +75,7 @@ def specialize_many(first: int, count: int) -> None:
 
 
 def report(name: str, work: Callable[[int, int], None], count: int) -> None:
-    """Half as many come first, unmeasured, to fill the caches, which are bounded."""
+    """A fifth as many come first, unmeasured, to fill the caches, which are bounded."""
 
     def after(first: int, count: int) -> tuple[int, int | None]:
         work(first, count)
@@ -83,7 +83,7 @@ def report(name: str, work: Callable[[int, int], None], count: int) -> None:
         gc.collect()
         return host_bytes(), device_bytes()
 
-    before, later = after(0, count // 2), after(count // 2, count)
+    before, later = after(0, count // 5), after(count // 5, count)
     host, device = (
         "-" if a is None or b is None else f"{(b - a) / count:.2f}"
         for a, b in zip(before, later, strict=True)
