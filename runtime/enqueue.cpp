@@ -39,11 +39,13 @@ cl_mem memory_of(const Operand& operand) {
 }
 
 [[noreturn]] void refuse_context(const Request& request, std::size_t argument) {
-  refuse("ValueError",
-         fmt::format("argument '{}' of {}() is in another OpenCL context than the kernel's queue",
-                     request.planner.argument_name(argument), request.planner.kernel_name()),
-         "make the array with the kernel's queue, or launch on the array's",
-         *request.plan.location);
+  refuse(
+      "ValueError",
+      fmt::format("argument '{}' of {}() is in another OpenCL context than the kernel's queue",
+                  request.planner.argument_name(argument), request.planner.kernel_name()),
+      fmt::format("launch on the array's queue, or copy the array to the kernel's, which is on {}",
+                  request.queue.device().name()),
+      *request.plan.location);
 }
 
 /// The queues other than the kernel's that its arrays belong to.

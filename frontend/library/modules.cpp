@@ -85,7 +85,8 @@ constexpr Refusal kRefusals[] = {
      "use clrt.random_uniform(seed, counter), clrt.random_normal or clrt.random_integer"},
     {"random", "random uniform gauss normalvariate randint randrange seed",
      "use clrt.random_uniform(seed, counter), clrt.random_normal or clrt.random_integer"},
-    {"clyth", "to_device to_image buffer wrap use_queue array", "that is for host code"},
+    {"clyth", "to_device to_image buffer wrap use_queue on device_names array",
+     "that is for host code"},
 };
 
 struct TypeAlias {

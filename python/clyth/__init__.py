@@ -23,7 +23,9 @@ _HOMES = {
         for form in ("1d", "2d", "3d", "1d_array", "2d_array", "1d_buffer")
     ),
     "clyth._memory": "DeviceArray Shared buffer shared to_device",
-    "clyth._native": "Event Queue __version__ current_queue finish pooled_bytes release_pool",
+    "clyth._native": "Event Queue __version__ current_queue device_names finish"
+    " pooled_bytes release_pool",
+    "clyth._devices": "on",
     "clyth._foreign": "use_queue wrap",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}

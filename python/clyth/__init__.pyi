@@ -2,6 +2,7 @@ from typing import Any
 
 from clyth import array as array
 from clyth import runtime as runtime
+from clyth._devices import on as on
 from clyth._errors import CompileError as CompileError
 from clyth._errors import DeviceError as DeviceError
 from clyth._errors import DeviceMemoryError as DeviceMemoryError
@@ -29,6 +30,7 @@ from clyth._native import Event as Event
 from clyth._native import Queue as Queue
 from clyth._native import __version__ as __version__
 from clyth._native import current_queue as current_queue
+from clyth._native import device_names as device_names
 from clyth._native import finish as finish
 from clyth._native import pooled_bytes as pooled_bytes
 from clyth._native import release_pool as release_pool

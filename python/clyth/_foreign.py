@@ -43,7 +43,7 @@ def wrap_queue(queue: object) -> _native.Queue:
 
 
 def use_queue(queue: object) -> _native.Queue | None:
-    """Does all later work, on every thread, on this queue and in its context.
+    """Does all later work, on every thread, on this queue, except inside `clyth.on`.
 
     `queue` is a `clyth.Queue`, a PyOpenCL queue, a `cl_command_queue` as an integer, or None to
     open the default device afresh. Returns the queue that was in use, if there was one.

@@ -1,6 +1,7 @@
 """Kernels, and the decorators that make them."""
 
 import functools
+import sys
 from collections.abc import Callable
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, overload
@@ -96,8 +97,19 @@ class Kernel(_native.Launcher):
 
         return _prepared.prepare(self, args, kwargs)
 
-    def __reduce__(self) -> str:
-        return self.__qualname__  # by name, as a function is
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        from clyth import _pickling
+
+        # Only its frame tells which pickler asks. Ray and Spark have copies of cloudpickle.
+        caller = sys._getframe().f_back
+        module = caller.f_globals.get("__name__", "") if caller else ""
+        return _pickling.reduce(self, by_cloudpickle="cloudpickle" in module)
+
+    def __copy__(self) -> "Kernel":
+        return self  # as a function is
+
+    def __deepcopy__(self, memo: object) -> "Kernel":
+        return self
 
     def __repr__(self) -> str:
         return f"<clyth.{'task' if self.task else 'kernel'} {self.__qualname__}>"
@@ -193,10 +205,10 @@ def device(function: F) -> F: ...
 @overload
 def device() -> Callable[[F], F]: ...
 def device(function: object = None) -> Any:
-    """Marks a function that kernels call. It changes nothing: they can call any function."""
+    """Marks a function that kernels call, though they can call any. Its source is kept with it."""
     if function is None:
         return device
-    _source.remember(_declaration_of(function).function.__code__)
+    _source.attach(_declaration_of(function).function)
     return function
 
 

@@ -407,6 +407,9 @@ class Shared(_native.Shared):
         super().__init__(element, size)
         self.element, self.size = element, size
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shared, (self.element, self.size)
+
     def __repr__(self) -> str:
         return f"clyth.shared({self.element.name}, size={self.size})"
 
@@ -446,9 +449,16 @@ def _one_type(function: str, dtype: Any, ctype: Any) -> Type:
     return element_of(ctype if dtype is None else dtype)
 
 
-def to_device(values: npt.ArrayLike, dtype: Any = None) -> DeviceArray:
+def to_device(values: npt.ArrayLike | DeviceArray, dtype: Any = None) -> DeviceArray:
     """A copy on the device, in C order. For a vector `dtype`, the last axis holds the lanes."""
+    return copy_to(None, values, dtype)
+
+
+def copy_to(queue: _native.Queue | None, values: Any, dtype: Any) -> DeviceArray:
+    """As `to_device`. A device array goes by way of the host, since contexts share no memory."""
     element = None if dtype is None else element_of(dtype)
+    if isinstance(values, DeviceArray):
+        element, values = element or values._element, values.get()
     if element is None and isinstance(values, ctypes.Array):
         kind: Any = type(values)
         while issubclass(kind, ctypes.Array):
@@ -466,7 +476,7 @@ def to_device(values: npt.ArrayLike, dtype: Any = None) -> DeviceArray:
         if shape[-1:] != (element.lanes,):
             raise ValueError(f"an array of shape {shape} is not one of {element.name}")
         shape = shape[:-1]
-    array = allocate(element, shape)
+    array = allocate(element, shape, queue)
     array.set(host)
     return array
 

@@ -130,8 +130,8 @@ class Operators(_native.View):
         """A copy on the host, as nested lists."""
         return self.get().tolist()
 
-    def to_device(self, device: _native.Queue, /, *, stream: None = None) -> Any:
-        """This array if it is on that queue, and otherwise a copy there."""
+    def to_device(self, device: object, /, *, stream: None = None) -> Any:
+        """This array if it is there, and otherwise a copy. `device` is as `clyth.on` takes it."""
         return library("asarray")(self, device=device)
 
     def __array_namespace__(self, *, api_version: str | None = None) -> Any:

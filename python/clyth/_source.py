@@ -9,6 +9,7 @@ import __future__
 import ast
 import functools
 import inspect
+import itertools
 import linecache
 import os
 import sys
@@ -26,6 +27,7 @@ from clyth._errors import CompileError
 
 MOST_REMEMBERED = 256
 INHERITED_FLAGS = __future__.annotations.compiler_flag
+COPIED = "<dynamic-code>"  # what cloudpickle puts for the file of the code that it copies
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -37,9 +39,35 @@ class Source(NamedTuple):
     column: int  # in bytes from 0
 
 
+class Passport:
+    """An attribute of a function. When cloudpickle copies the two, this brings the source along."""
+
+    def __init__(self, function: FunctionType):
+        self.function = function
+
+    def __reduce__(self) -> tuple[object, ...]:
+        from clyth import _pickling
+
+        return _pickling.reduce_passport(self)
+
+
 _loaded_at = time.time()
 # Code objects that differ only in their files are equal, so the keys have both.
 _remembered: dict[tuple[str, CodeType], tuple[str, ...]] = {}
+_received: dict[tuple[str, str], None] = {}  # files and their texts, oldest first
+
+
+def receive(function: FunctionType, file: str, text: str) -> None:
+    """Notes where another process found the function that this one is a copy of."""
+    file, text = sys.intern(file), sys.intern(text)
+    vars(function)["_clyth_origin"] = file, text
+    _received[file, text] = None
+
+
+def attach(function: FunctionType) -> None:
+    """Keeps a function's source, for this process and for any that is sent the function."""
+    remember(function.__code__)
+    vars(function)["_clyth_passport"] = Passport(function)
 
 
 def remember(code: CodeType) -> None:
@@ -68,9 +96,10 @@ def find_or_explain(function: FunctionType) -> Source | str:
     """The function's source, or else a phrase that names it and says why there is none."""
     code = function.__code__
     file = code.co_filename
-    for text in _candidates(function):
+    here = ((file, text) for text in _candidates(function))
+    for origin, text in itertools.chain(_origins(function), here):
         if node := _match(text, code):
-            return Source(file, text, node.lineno, node.col_offset)
+            return Source(origin, text, node.lineno, node.col_offset)
 
     if _is_rewritten_on_import(function):
         for text in _read(file):
@@ -80,6 +109,8 @@ def find_or_explain(function: FunctionType) -> Source | str:
     name = f"the function '{code.co_name}'"
     if code.co_name == "<lambda>" and any(line[2] is None for line in code.co_positions()):
         return f"{name}, because Python is keeping no column numbers: write it with def"
+    if file == COPIED:
+        return f"{name}, because it was pickled without its source: mark it with @clyth.device"
     if os.path.isfile(file):
         return (
             f"{name}, because {file} has changed since it was imported:"
@@ -89,6 +120,22 @@ def find_or_explain(function: FunctionType) -> Source | str:
         f"{name}, because Python did not keep its source, {file}:"
         " define it in a file, or in an IPython or Jupyter cell"
     )
+
+
+def _origins(function: FunctionType) -> Iterator[tuple[str, str]]:
+    """The files, with their texts, that a function may have had before it was pickled."""
+    if origin := vars(function).get("_clyth_origin"):
+        yield origin
+    file = function.__code__.co_filename
+    yield from (known for known in reversed(list(_received)) if file in (known[0], COPIED))
+    if file != COPIED:
+        return
+    script = str(function.__globals__.get("__file__"))
+    yield from ((script, text) for text in _read(script))
+    # Unpickling a class in the process that defined it replaces its methods with copies.
+    for name, entry in reversed(list(linecache.cache.items())):
+        if len(entry) == 4 and entry[1] is None:  # with no time, as a notebook's cell is
+            yield name, "".join(entry[2])
 
 
 def _candidates(function: FunctionType) -> Iterator[str]:

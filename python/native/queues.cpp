@@ -4,6 +4,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <exception>
@@ -19,6 +20,43 @@ namespace {
 std::optional<Queue>& current() {
   static auto* const queue = new std::optional<Queue>;
   return *queue;
+}
+
+/// clyth's own queue on each device that it has opened. As `current`.
+std::vector<Queue>& opened() {
+  static auto* const queues = new std::vector<Queue>;
+  return *queues;
+}
+
+/// The context variable that holds the queue of the innermost `clyth.on`. It is never freed.
+PyObject* selected = nullptr;
+
+Queue queue_on(const std::string& choice) {
+  const Device device = without_gil([&] { return choose_device(choice); });
+  const auto find = [&] { return std::ranges::find(opened(), device, &Queue::device); };
+  if (find() != opened().end()) return *find();
+  const Queue queue = without_gil([&] { return Queue(device); });
+  if (find() == opened().end()) opened().push_back(queue);  // unless another thread was quicker
+  return *find();
+}
+
+std::optional<Queue> selected_queue() {
+  PyObject* value = nullptr;
+  if (PyContextVar_Get(selected, Py_None, &value) != 0) throw nb::python_error();
+  const nb::object queue = nb::steal(value);
+  return queue.is_none() ? std::nullopt : std::optional(nb::cast<Queue>(queue));
+}
+
+std::optional<Queue> exchange_queue(std::optional<Queue> queue) {
+  if (!queue && current()) std::erase(opened(), *current());
+  return std::exchange(current(), std::move(queue));
+}
+
+nb::list device_names() {
+  nb::list names;
+  for (const Device& device : without_gil(list_devices).devices)
+    names.append(from_text(device.name()));
+  return names;
 }
 
 template <class T>
@@ -91,8 +129,12 @@ void bind_queue(nb::module_& module) {
            [](const Queue& queue) { return "<clyth.Queue on " + queue.device().name() + ">"; });
 }
 
-void finish() {
-  if (const std::optional<Queue> queue = current()) without_gil([&] { queue->finish(); });
+std::vector<Queue> queues_in_use() {
+  std::vector<Queue> queues = opened();
+  for (const std::optional<Queue>& queue : {current(), selected_queue()}) {
+    if (queue && std::ranges::count(queues, *queue) == 0) queues.push_back(*queue);
+  }
+  return queues;
 }
 
 /// Before 3.14, Python ends a daemon thread that asks for the GIL during shutdown by unwinding its
@@ -112,23 +154,26 @@ void let_daemon_threads_sleep() {
 /// A driver may crash if the process ends under a running kernel, and an error must not go unseen.
 void finish_at_exit() {
   let_daemon_threads_sleep();
-  try {
-    finish();
-  } catch (const KernelError& error) {
-    Diagnostic warning = error.diagnostic();
-    warning.hint = "nothing waited for this kernel, so its error was never raised";
-    warn(warning);
-  } catch (const DeviceError&) {
-    // As in a forked child, where the queue is the parent's to finish.
+  for (const Queue& queue : queues_in_use()) {
+    try {
+      without_gil([&] { queue.finish(); });
+    } catch (const KernelError& error) {
+      Diagnostic warning = error.diagnostic();
+      warning.hint = "nothing waited for this kernel, so its error was never raised";
+      warn(warning);
+    } catch (const DeviceError&) {
+      // As in a forked child, where the queue is the parent's to finish.
+    }
   }
 }
 
 }  // namespace
 
 Queue current_queue() {
+  if (std::optional<Queue> queue = selected_queue()) return std::move(*queue);
   if (!current()) {
-    Queue opened = without_gil([] { return Queue(); });
-    if (!current()) current() = std::move(opened);  // unless another thread was quicker
+    Queue queue = queue_on("");
+    if (!current()) current() = std::move(queue);  // unless another thread was quicker
   }
   return *current();
 }
@@ -147,14 +192,15 @@ void bind_queues(nb::module_& module) {
       "finish",
       [] {
         evaluate_pending();
-        finish();
+        for (const Queue& queue : queues_in_use()) without_gil([&] { queue.finish(); });
       },
-      "Waits for the current queue, and raises what a kernel did.");
+      "Waits for the current queue and clyth's own on each device, and raises what a kernel did.");
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(finish_at_exit));
-  module.def(
-      "exchange_queue",
-      [](std::optional<Queue> queue) { return std::exchange(current(), std::move(queue)); },
-      nb::arg("queue").none());
+  module.def("exchange_queue", exchange_queue, nb::arg("queue").none());
+  module.def("queue_on", queue_on);
+  module.def("device_names", device_names, "Of the OpenCL devices, in the order of their indices.");
+  selected = PyContextVar_New("clyth.on", nullptr);
+  module.attr("selected") = nb::handle(selected);
   module.def("emulating", emulating);
 }
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from clyth import _foreign, _native
-from clyth._memory import DeviceArray, Shape, ShapeLike, allocate, to_device, to_shape
+from clyth import _devices, _foreign, _native
+from clyth._memory import DeviceArray, Shape, ShapeLike, allocate, copy_to, to_device, to_shape
 from clyth._values import element_of
 from clyth.array import _lazy
 from clyth.array._elementwise import astype, converted, to_array, to_arrays, to_dtype, upload
@@ -42,7 +42,7 @@ __all__ = [
 
 
 def _queue(device: object) -> _native.Queue:
-    return _native.current_queue() if device is None else _foreign.wrap_queue(device)
+    return _native.current_queue() if device is None else _devices.queue_for(device)
 
 
 def _holds_arrays(value: object) -> bool:
@@ -59,7 +59,7 @@ def asarray(
     if _foreign.is_array(obj):
         obj = _foreign.wrap(obj)
     if isinstance(obj, DeviceArray):
-        moves = device is not None and _queue(device) != obj.queue
+        moves = device is not None and not _native.emulating() and _queue(device) != obj.queue
         converts = dtype is not None and element_of(dtype) is not obj._element
         if not (moves or converts or copy):
             return obj
@@ -68,8 +68,8 @@ def asarray(
     if isinstance(obj, DeviceArray):
         if not moves:
             return astype(obj, dtype) if converts else _copy(obj)
-        obj = obj.get()
-    elif _holds_arrays(obj):
+        return copy_to(_queue(device), obj, dtype)
+    if _holds_arrays(obj):
         return asarray(stack([asarray(item, device=device) for item in obj]), dtype, device=device)
     if device is None or _native.emulating():
         return to_device(obj, dtype)

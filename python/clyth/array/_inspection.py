@@ -17,7 +17,9 @@ class NamespaceInfo:
         return _native.current_queue()
 
     def devices(self) -> list[_native.Queue]:
-        return [self.default_device()]
+        """The default is first. This opens every device."""
+        own = (_native.queue_on(str(index)) for index in range(len(_native.device_names())))
+        return list(dict.fromkeys([self.default_device(), *own]))
 
     def default_dtypes(self, *, device: object = None) -> Any:
         return np.__array_namespace_info__().default_dtypes()

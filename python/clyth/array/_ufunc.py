@@ -6,11 +6,12 @@ import itertools
 import math
 import warnings
 from collections.abc import Sequence
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
-from clyth import _native
+from clyth import _native, _source
 from clyth._memory import DeviceArray, allocate
 from clyth._native import Statistic
 from clyth._values import describe
@@ -212,6 +213,8 @@ class UserUfunc(Ufunc):
 
     def __init__(self, function: Function, inputs: range, identity: Any, associative: bool):
         self.function = function
+        if isinstance(function, FunctionType):
+            _source.attach(function)
         self.__name__ = getattr(function, "__name__", type(function).__name__)
         self.__doc__ = function.__doc__
         self._fewest, self.nin, self.nout = inputs[0], inputs[-1], None
