@@ -1,4 +1,4 @@
-"""pip builds the package from a git URL, and it works in an environment that has nothing else.
+"""pip builds the package from a git URL and an sdist, and it works in a fresh environment.
 
 To be quick, the build has the flags of the one under test, whose objects are in ccache. With
 `--full-install` it is a user's plain `pip install`, which takes minutes.
@@ -9,8 +9,11 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
+
+import pytest
 
 import clyth
 
@@ -56,42 +59,72 @@ def commit_working_tree(root, repository):
     run("git", *identity, "commit", "-q", "--no-verify", "-m", "Snapshot", cwd=repository)
 
 
-def build_wheel(url, folder):
+def build_wheel(source, folder):
     cache = (Path(clyth.__file__).parents[2] / "CMakeCache.txt").read_text()
     same = re.findall(
-        r"^(CMAKE_CXX_COMPILER|CMAKE_CXX_FLAGS|CLYTH_WERROR):\w+=(.*)", cache, re.MULTILINE
+        r"^(CMAKE_CXX_COMPILER(?:_LAUNCHER)?|CMAKE_CXX_FLAGS|CLYTH_WERROR):\w+=(.*)",
+        cache,
+        re.MULTILINE,
     )
     build_type = re.search(r"^CMAKE_BUILD_TYPE:\w+=(.*)", cache, re.MULTILINE)[1]
     settings = [f"cmake.build-type={build_type}", "build-dir=build"]
     same.append(("CMAKE_UNITY_BUILD", "ON" if re.search(r"UNITY_BUILD:\w+=ON", cache) else "OFF"))
     settings += [f"cmake.define.{name}={value}" for name, value in same]
     run(
-        *(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", url),
+        *(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", source),
         *(f"--config-settings={setting}" for setting in settings),
         cwd=folder,
         TMPDIR=str(folder),  # where pip puts its clone
         CCACHE_BASEDIR=str(folder),
     )
     (wheel,) = folder.glob("clyth-*.whl")
-    assert not [name for name in zipfile.ZipFile(wheel).namelist() if name.endswith((".a", "pp"))]
+    names = zipfile.ZipFile(wheel).namelist()
+    assert not [name for name in names if name.endswith((".a", "pp"))]
+    # It has no OpenCL loader or driver of its own.
+    assert [name.partition(".")[0] for name in names if ".so" in name] == ["clyth/_native"]
+    assert [name for name in names if name.endswith("licenses/LICENSE")]
     return wheel
 
 
-def test_installing(root, tmp_path, pytestconfig):
+def git_url(repository):
+    return f"git+{repository.as_uri()}"
+
+
+def sdist(repository):
+    hook = "import scikit_build_core.build as backend; backend.build_sdist('..')"
+    run(sys.executable, "-c", hook, cwd=repository)
+    shutil.rmtree(repository)
+    (archive,) = repository.parent.glob("clyth-*.tar.gz")
+    with tarfile.open(archive) as files:
+        assert not [name for name in files.getnames() if "/.git/" in name]
+    return archive
+
+
+@pytest.mark.parametrize("make_source", [git_url, sdist])
+def test_installing(root, tmp_path, pytestconfig, no_device, make_source):
     commit_working_tree(root, tmp_path / "repository")
-    url = f"git+{(tmp_path / 'repository').as_uri()}"
-    package = url if pytestconfig.getoption("full_install") else build_wheel(url, tmp_path)
-    run(sys.executable, "-m", "venv", "fresh", cwd=tmp_path)
+    source = make_source(tmp_path / "repository")
+    package = source if pytestconfig.getoption("full_install") else build_wheel(source, tmp_path)
+    run(sys.executable, "-m", "venv", "--without-pip", "fresh", cwd=tmp_path)
     fresh = tmp_path / "fresh" / "bin"
-    run(fresh / "pip", "install", package, cwd=tmp_path)
-    assert "pyopencl" not in run(fresh / "pip", "list", cwd=tmp_path)
+    pip = [sys.executable, "-m", "pip", "--python", fresh / "python"]
+    run(*pip, "install", "--no-compile", package, cwd=tmp_path)
+    assert not re.search("pyopencl|dask", run(*pip, "list", cwd=tmp_path))
 
     (tmp_path / "program.py").write_text(PROGRAM)
     output = run(fresh / "python", "program.py", cwd=tmp_path)
     assert output.startswith(f"[ 0. 10. 20.] {tmp_path / 'fresh'}")
     translated = run(fresh / "clythc", "program.py", "-a", "a=2", cwd=tmp_path)
     assert "kernel void scale(" in translated
+    # The drivers are the system's, so it has none when the loader is told to look elsewhere.
+    names = ["-c", "import clyth; print(clyth.device_names())"]
+    assert run(fresh / "python", *names, cwd=tmp_path) == f"{clyth.device_names()}\n"
+    assert run(fresh / "python", *names, cwd=tmp_path, **no_device) == "[]\n"
+    if make_source is git_url:
+        check_the_stubs(fresh, tmp_path)
 
+
+def check_the_stubs(fresh, tmp_path):
     mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", fresh / "python"]
     (tmp_path / "wrong.py").write_text("import clyth\nclyth.buffer(1, int).gett()\nclyth.flaot4\n")
     found = run(*mypy, "program.py", "wrong.py", cwd=tmp_path, status=1)
