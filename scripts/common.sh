@@ -45,7 +45,7 @@ install_build_tools() {
 # Installs what the tests and linters need, and puts it on the PATH.
 install_test_tools() {
   install_build_tools python3 python3-dev python3-venv git ccache \
-    clang-15 libclang-rt-15-dev clang-format-15 clang-tidy-15 oclgrind shellcheck
+    clang-15 clang-format-15 clang-tidy-15 oclgrind shellcheck
   if ! cmp -s scripts/requirements.txt .venv/requirements.txt; then
     step "Setting up .venv"
     python3 -m venv .venv
