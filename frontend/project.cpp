@@ -49,6 +49,12 @@ FileModule& Project::load(const std::string& path, std::string name) {
 }
 
 FileModule& Project::open_file(const std::string& path) {
+  // Its JSON would parse, as one dict.
+  if (path.ends_with(".ipynb")) {
+    throw CompileError(Diagnostic{.message = "this is a notebook, not a Python file",
+                                  .location = {path},
+                                  .hint = "export it with 'jupyter nbconvert --to script'"});
+  }
   root_ = folder_of(path);
   return load(path, fs::path(path).stem().string());
 }

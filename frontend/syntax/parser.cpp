@@ -30,12 +30,16 @@ Diagnostic too_deep(ir::Span span) {
                       "split it into several statements");
 }
 
-// For those who come from C or from Python 2. `token` is where the parser stopped.
+// For those who come from C, Python 2 or a notebook. `token` is where the parser stopped.
 std::string_view hint_for_habit(const Token* token, bool has_previous) {
+  const Tok previous = has_previous ? token[-1].kind : Tok::Newline;
+  const bool starts_line =
+      previous == Tok::Newline || previous == Tok::Indent || previous == Tok::Dedent;
+  if (starts_line && (token->kind == Tok::Percent || token->kind == Tok::Bang))
+    return "only IPython runs such a line; remove it, or export the notebook with nbconvert";
   if (token->kind == Tok::Bang) return "Python spells negation 'not'";
   if (token->kind == Tok::SlashSlash) return "a comment starts with '#'";
   if (!has_previous || token[-1].end != token->begin) return {};
-  const Tok previous = token[-1].kind;
   if (previous == Tok::Ampersand && token->kind == previous) return "Python spells '&&' as 'and'";
   if (previous == Tok::Bar && token->kind == previous) return "Python spells '||' as 'or'";
   if (previous == Tok::Less && token->kind == Tok::Greater) return "Python 3 spells '<>' as '!='";
