@@ -1,9 +1,12 @@
 #include "driver/pipeline.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "ir/text.hpp"
 #include "ir/verify.hpp"
+#include "ir/walk.hpp"
 
 namespace clyth::driver {
 namespace {
@@ -13,6 +16,25 @@ void after([[maybe_unused]] std::string_view pass, [[maybe_unused]] const ir::Pr
 #ifndef NDEBUG
   ir::verify(program, pass);
 #endif
+}
+
+/// Drivers inline every call, so a few functions that each call the next twice would hang them.
+void refuse_explosion(const ir::Program& program) {
+  constexpr std::size_t kMostInlined = 1 << 22;
+  std::vector<std::size_t> sizes(program.functions.size());
+  for (const int index : ir::callees_first(program)) {
+    const ir::Function& function = program.functions[index];
+    std::size_t& size = sizes[index];
+    ir::walk(function.body, [&](const ir::Stmt&) { ++size; });
+    ir::walk_exprs(function.body, [&](const ir::Expr& expr) {
+      if (expr.op == ir::Op::Call) size += sizes[expr.index];
+    });
+    if (size <= kMostInlined) continue;
+    throw CompileError(ir::error_at(
+        function.span,
+        fmt::format("with all its calls inlined, this grows past {} statements", kMostInlined),
+        "use a loop in place of repeated or recursive calls"));
+  }
 }
 
 codegen::Coarsening use_lanes(ir::Program& program, const Recipe& recipe) {
@@ -90,6 +112,7 @@ ir::Program optimize(const Checked& checked, Recipe& recipe, ir::LaunchCondition
   ir::simplify(program, recipe.ahead_of_time);
   if (recipe.ranges.launch != nullptr && recipe.for_gpu) ir::thread_returns(program);
   ir::merge_functions(program);
+  refuse_explosion(program);
   if (recipe.for_gpu) ir::unroll_loading_loops(program, recipe.tuning.unroll);
   after("simplify", program);
   if (recipe.serialization && !ir::serialize_groups(program, *recipe.serialization))

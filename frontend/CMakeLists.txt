@@ -1,4 +1,5 @@
 clyth_add_layer(
+  budget.cpp
   changes.cpp
   check/arithmetic.cpp
   check/array_stores.cpp
@@ -22,6 +23,7 @@ clyth_add_layer(
   check/iteration.cpp
   check/joins.cpp
   check/lists.cpp
+  check/locals.cpp
   check/loops.cpp
   check/merge.cpp
   check/messages.cpp

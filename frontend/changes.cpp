@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <unordered_map>
 
 #include "frontend/library/native.hpp"
 #include "frontend/object.hpp"
@@ -50,24 +52,77 @@ std::optional<ast::Exprs> elements_of(const ast::Expr& expr) {
   return std::nullopt;
 }
 
+bool is_statement(const ast::Node& node) {
+  return node.kind >= ast::Kind::FunctionDef && node.kind <= ast::Kind::BadStmt;
+}
+
+}  // namespace
+
+struct ChangeFinder::Index {
+  /// A statement, apart from the statements in it.
+  struct Site {
+    const ast::Node* stmt;
+    std::vector<const ast::Node*> functions;  ///< Around it.
+  };
+
+  explicit Index(const ast::Tree& file) {
+    for (const ast::Stmt* stmt : file.body) {
+      if (const auto* def = stmt->as<ast::FunctionDef>()) definitions[def->name].push_back(def);
+      if (!is_main_guard(*stmt)) add(*stmt, 0);
+    }
+  }
+
+  std::vector<Site> sites;  ///< In source order.
+  /// The sites that mention a name or attribute. Imports are under "".
+  std::unordered_map<std::string_view, std::vector<std::size_t>> mentions;
+  std::unordered_map<std::string_view, std::vector<const ast::FunctionDef*>> definitions;
+  std::unordered_map<const ast::Node*, ast::Scope> scopes;
+
+ private:
+  void add(const ast::Node& node, std::size_t site) {
+    if (is_statement(node)) {
+      site = sites.size();
+      sites.push_back({&node, functions_});
+    }
+    const auto mention = [&](std::string_view name) {
+      std::vector<std::size_t>& known = mentions[name];
+      if (known.empty() || known.back() != site) known.push_back(site);
+    };
+    if (const auto* name = node.as<ast::Name>()) mention(name->id);
+    if (const auto* member = node.as<ast::Attribute>()) mention(member->attr);
+    if (const auto* global = node.as<ast::Global>()) std::ranges::for_each(global->names, mention);
+    if (node.kind == ast::Kind::Import || node.kind == ast::Kind::ImportFrom) mention("");
+
+    if (node.kind == ast::Kind::FunctionDef) functions_.push_back(&node);
+    ast::for_each_child(node, [&](const ast::Node& child) { add(child, site); });
+    if (node.kind == ast::Kind::FunctionDef) functions_.pop_back();
+  }
+
+  std::vector<const ast::Node*> functions_;
+};
+
+namespace {
+
 class Search {
  public:
-  Search(const ast::Tree& file, std::string_view name, const Value& value, bool is_importer)
+  Search(ChangeFinder::Index& file, std::string_view name, const Value& value, bool is_importer)
       : file_(file),
         name_(name),
         value_(value),
         reach_(reach_of(value)),
         is_object_(holds_objects(value)),
         is_importer_(is_importer) {
-    if (!is_importer) share(name, reach_);
+    watch(name);
+    is_importer ? watch("") : share(name, reach_);
   }
 
   /// Looks again while names are added, since a function may come before the code that calls it.
   const ast::Node* run() {
     do {
       grew_ = false;
-      for (const ast::Stmt* stmt : file_.body) {
-        if (!is_main_guard(*stmt)) visit(*stmt);
+      for (const std::size_t site : sites_) {  // which may grow
+        functions_ = file_.sites[site].functions;
+        visit(*file_.sites[site].stmt);
       }
     } while (grew_ && found_ == nullptr);
     return found_;
@@ -77,9 +132,14 @@ class Search {
   /// The function that a name is local to, or null, and the name.
   using Variable = std::pair<const ast::Node*, std::string_view>;
 
+  void watch(std::string_view name) {
+    const auto found = file_.mentions.find(name);
+    if (found != file_.mentions.end()) sites_.insert(found->second.begin(), found->second.end());
+  }
+
   Variable resolve(std::string_view name) {
     for (std::size_t i = functions_.size(); i-- > 0;) {
-      const auto [scope, added] = scopes_.try_emplace(functions_[i]);
+      const auto [scope, added] = file_.scopes.try_emplace(functions_[i]);
       if (added) scope->second = ast::analyze_scope(*functions_[i]);
       if (scope->second.find(name) >= 0) return {functions_[i], name};
     }
@@ -89,6 +149,7 @@ class Search {
   void share(const Variable& variable, int reach) {
     if (reach == kNowhere || (is_object_ && !functions_.empty())) return;
     int& known = reaches_.try_emplace(variable, kNowhere).first->second;
+    if (known == kNowhere) watch(variable.second);
     grew_ = grew_ || reach > known;
     known = std::max(known, reach);
   }
@@ -162,26 +223,24 @@ class Search {
 
   /// Follows the arguments into a function of this file. False if the callee is not one.
   bool enter(const ast::Call& call) {
-    bool is_known = false;
-    for (const ast::Stmt* stmt : file_.body) {
-      const auto* def = stmt->as<ast::FunctionDef>();
-      if (def == nullptr || def->name != call.func->span.text()) continue;
-      is_known = true;
+    const auto known = file_.definitions.find(call.func->span.text());
+    if (known == file_.definitions.end()) return false;
+    for (const ast::FunctionDef* def : known->second) {
       for (std::size_t i = 0; i < std::min(call.args.size(), def->parameters.size()); ++i) {
         share({def, def->parameters[i].name}, reach(*call.args[i]));
       }
       for (const ast::Keyword& keyword : call.keywords)
         share({def, keyword.name}, reach(*keyword.value));
     }
-    return is_known;
+    return true;
   }
 
-  void check_call(const ast::Call& call, bool is_statement) {
+  void check_call(const ast::Call& call, bool stands_alone) {
     constexpr std::string_view kChangers = "append extend insert remove pop clear sort reverse";
     const auto* method = call.func->as<ast::Attribute>();
     if (method != nullptr && reach(*method->value) != kNowhere) {
       const bool is_loose =
-          is_object_ && functions_.empty() && (is_statement || has_changing_method(value_));
+          is_object_ && functions_.empty() && (stands_alone || has_changing_method(value_));
       if (is_loose || has_word(kChangers, method->attr)) report(call);
     }
     const auto shares = [&](const ast::Keyword& keyword) {
@@ -189,7 +248,7 @@ class Search {
     };
     if (farthest(call.args) == kNowhere && std::ranges::none_of(call.keywords, shares)) return;
     // A top-level call that is made for its effect, of code that cannot be seen: `shuffle(ORDER)`.
-    if (!enter(call) && is_statement && functions_.empty() && call.func->span.text() != "print") {
+    if (!enter(call) && stands_alone && functions_.empty() && call.func->span.text() != "print") {
       report(call);
     }
   }
@@ -234,7 +293,9 @@ class Search {
     inspect(node);
     const bool is_function = node.kind == ast::Kind::FunctionDef || node.kind == ast::Kind::Lambda;
     if (is_function) functions_.push_back(&node);
-    ast::for_each_child(node, [&](const ast::Node& child) { visit(child); });
+    ast::for_each_child(node, [&](const ast::Node& child) {
+      if (!is_statement(child)) visit(child);
+    });
     if (is_function) functions_.pop_back();
   }
 
@@ -242,7 +303,7 @@ class Search {
     if (found_ == nullptr) found_ = &node;
   }
 
-  const ast::Tree& file_;
+  ChangeFinder::Index& file_;
   std::string_view name_;
   const Value& value_;
   int reach_;
@@ -250,15 +311,11 @@ class Search {
   bool is_importer_;
   std::vector<std::string_view> imported_;
   std::vector<const ast::Node*> functions_;  ///< Around the node being visited.
-  std::map<const ast::Node*, ast::Scope> scopes_;
+  std::set<std::size_t> sites_;              ///< Those that mention a name that shares the value.
   std::map<Variable, int> reaches_;
   bool grew_ = false;
   const ast::Node* found_ = nullptr;
 };
-
-bool mentions(const ast::Tree& file, std::string_view text) {
-  return file.source->text().find(text) != std::string_view::npos;
-}
 
 }  // namespace
 
@@ -275,16 +332,19 @@ const ast::Expr& root_of(const ast::Expr& expr) {
   return expr;
 }
 
-const ast::Node* find_change(const ast::Tree& file, std::string_view name, const Value& value) {
-  const int reach = reach_of(value);
-  if (reach == kNowhere && !mentions(file, "global ") && !mentions(file, "global\t"))
-    return nullptr;
-  return Search(file, name, value, false).run();
+ChangeFinder::ChangeFinder(const ast::Tree& file) : file_(file) {
+  const auto has = [&](const char* text) {
+    return file.source->text().find(text) != std::string_view::npos;
+  };
+  may_declare_globals_ = has("global ") || has("global\t") || has("global\\");
 }
 
-const ast::Node* find_change_by_importer(const ast::Tree& file, std::string_view name,
-                                         const Value& value) {
-  return mentions(file, name) ? Search(file, name, value, true).run() : nullptr;
+ChangeFinder::~ChangeFinder() = default;
+
+const ast::Node* ChangeFinder::find(std::string_view name, const Value& value, bool is_importer) {
+  if (!is_importer && !may_declare_globals_ && reach_of(value) == kNowhere) return nullptr;
+  if (!index_) index_ = std::make_unique<Index>(file_);
+  return Search(*index_, name, value, is_importer).run();
 }
 
 }  // namespace clyth::frontend

@@ -9,8 +9,12 @@ namespace clyth::frontend {
 inline constexpr std::size_t kMostItems = 1 << 16;
 /// Items in one value, those of its inner tuples and lists included.
 inline constexpr std::size_t kMostNestedItems = 1 << 20;
+/// Items in all the values that compiling one kernel has made and still holds.
+inline constexpr std::size_t kMostHeldItems = 1 << 22;
 /// Tuples, lists and closures inside one another.
 inline constexpr int kMostValueDepth = 256;
+/// Classes that one class derives from, directly or not.
+inline constexpr std::size_t kMostAncestors = 128;
 /// Iterations of one unrolled loop.
 inline constexpr std::size_t kMostUnrolled = 1 << 12;
 /// Times that a loop's body is checked while the types of its variables settle.

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "frontend/changes.hpp"
 #include "frontend/check/objects.hpp"
 #include "frontend/check/specializer.hpp"
 #include "frontend/library/library.hpp"
@@ -59,6 +58,7 @@ FileModule::FileModule(Project& project, std::string name, std::string folder,
       name_(std::move(name)),
       folder_(std::move(folder)),
       tree_(ast::parse_module(std::move(source))),
+      changes_(*tree_),
       position_(kEndOfFile) {
   if (!tree_->errors.empty()) throw CompileError(tree_->errors);
   std::vector<std::pair<const ast::Stmt*, bool>> blocks;
@@ -94,12 +94,17 @@ void FileModule::index(ast::Body body, std::vector<std::pair<const ast::Stmt*, b
   }
 }
 
+bool FileModule::is_taken(const ast::If& branch) {
+  if (const auto known = taken_.find(&branch); known != taken_.end()) return known->second;
+  const Value test = evaluate_at(*branch.test, branch);
+  const Value truth = call_constant(provided("builtins.bool"), {test}, branch.test->span);
+  return taken_[&branch] = truth.constant_integer() == 1;
+}
+
 bool FileModule::runs(const Definition& definition, std::string_view name) {
   for (const auto& [block, is_main] : definition.blocks) {
     if (const auto* branch = block->as<ast::If>()) {
-      const Operand test{evaluate_at(*branch->test, *block), branch->test->span};
-      const Value taken = call_constant(provided("builtins.bool"), {test.value}, test.span);
-      if ((taken.constant_integer() == 1) != is_main) return false;
+      if (is_taken(*branch) != is_main) return false;
       continue;
     }
     // Only the usual guard around an import is understood, and the import is taken to work.
@@ -176,9 +181,7 @@ Value FileModule::value_of(Definition& definition, std::string_view name) {
 
 void FileModule::check_unchanged(std::string_view name, const Value& value) {
   for (const std::unique_ptr<FileModule>& module : project_.modules()) {
-    const ast::Node* change = module.get() == this
-                                  ? find_change(*tree_, name, value)
-                                  : find_change_by_importer(module->tree(), name, value);
+    const ast::Node* change = module->changes_.find(name, value, module.get() != this);
     if (change == nullptr) continue;
     fail(change->span, fmt::format("this may change '{}', and the file is not run", name),
          "give it its final value in one assignment, or pass it to the kernel");

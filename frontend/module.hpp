@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "frontend/changes.hpp"
 #include "frontend/value.hpp"
 
 namespace clyth::frontend {
@@ -47,6 +48,7 @@ class FileModule final : public Namespace {
 
   void index(ast::Body body, std::vector<std::pair<const ast::Stmt*, bool>>& blocks);
   std::optional<Value> find_before(std::string_view name, std::uint32_t position);
+  bool is_taken(const ast::If& branch);
   bool runs(const Definition& definition, std::string_view name);
   Value value_of(Definition& definition, std::string_view name);
   Value compute(const ast::Stmt& stmt, std::string_view name);
@@ -62,9 +64,11 @@ class FileModule final : public Namespace {
   std::string name_;
   std::string folder_;
   std::shared_ptr<const ast::Tree> tree_;
+  ChangeFinder changes_;
   std::unordered_map<std::string_view, std::vector<Definition>> definitions_;
   std::vector<std::string_view> order_;
   std::vector<Definition> star_imports_;
+  std::unordered_map<const ast::If*, bool> taken_;
   /// The start of the top-level statement that is being evaluated, or else the end of the file.
   std::uint32_t position_;
 };

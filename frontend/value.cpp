@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 
+#include "frontend/budget.hpp"
 #include "frontend/object.hpp"
 #include "frontend/view.hpp"
 
@@ -25,6 +26,7 @@ std::string number_name(DType dtype, bool weak) {
 }
 
 bool equal_values(const Value& a, const Value& b, bool compare_leaves) {
+  count_work(1);
   if (a.id != b.id || a.weak != b.weak || a.is_copy != b.is_copy || !same_head(a, b)) return false;
   if (a.expr) {
     const bool by_type = !compare_leaves && !is_static(*a.expr) && !is_static(*b.expr);
@@ -152,6 +154,7 @@ Value Value::of(Kind kind, std::vector<Value> items) {
 }
 
 Value Value::of(Kind kind, std::string text) {
+  count_work(text.size());
   return {.kind = kind, .payload = std::make_shared<const std::string>(std::move(text))};
 }
 
@@ -184,8 +187,7 @@ Value Value::with_items(std::vector<Value> items) const {
   }
   result.weight = static_cast<std::uint32_t>(std::min<std::uint64_t>(total, UINT32_MAX));
   result.depth = static_cast<std::uint16_t>(std::min(deepest, UINT16_MAX));
-  if (!items.empty())
-    result.children = std::make_shared<const std::vector<Value>>(std::move(items));
+  if (!items.empty()) result.children = hold_items(std::move(items));
   return result;
 }
 
@@ -291,6 +293,7 @@ std::string child_name(const Value& parent, const std::string& name, std::size_t
 Value map_leaves(const Value& value, const std::string& name,
                  ir::Callback<ExprPtr(const ExprPtr&, const std::string&)> f) {
   if (is_static(value)) return value;
+  count_work(kItemsPerStep / 2);
   Value result = value;
   if (value.expr) result.expr = f(value.expr, value.is(Kind::Union) ? name + "#kind" : name);
   if (!value.children) return result;
@@ -311,6 +314,7 @@ Value map_items(const Value& value, ir::Callback<Value(const Value&)> f) {
 }
 
 void walk(const Value& value, ir::Callback<void(const Value&)> visit) {
+  count_work(1);
   visit(value);
   for (const Value& item : value.items()) walk(item, visit);
 }

@@ -38,7 +38,7 @@ void for_each_index(Context& ctx, const Extents& shape, bool backward, Body body
   if (outer.size() == shape.size()) return body(outer);
   const ExprPtr& extent = shape[outer.size()];
   const auto enter = [&](const ExprPtr& count) {
-    const Step step(ctx, ctx.span);
+    const Step step(ctx.span);
     Extents indices = outer;
     indices.push_back(
         backward ? ir::exact(Op::Sub, ir::exact(Op::Sub, extent, ir::index_constant(1)), count)

@@ -265,7 +265,7 @@ Value evaluate_call(Context& ctx, const ast::Call& node) {
 }
 
 Value call(Context& ctx, const Operand& callee, const Arguments& arguments) {
-  const Step step(ctx, arguments.span);
+  const Step step(arguments.span);
   check_usable(callee);
   switch (callee.value.kind) {
     case Kind::Function: return call_function(ctx, callee.value, arguments);

@@ -7,6 +7,7 @@
 #include "frontend/check/specializer.hpp"
 #include "frontend/library/library.hpp"
 #include "frontend/library/native.hpp"
+#include "frontend/limits.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -80,6 +81,9 @@ void add_bases(Context& ctx, Class& type, const ast::ClassDef& node) {
   }
   std::optional<std::vector<ClassPtr>> order = linearize(bases);
   if (!order) fail(node.name_span, "these bases have no consistent method resolution order");
+  if (order->size() > kMostAncestors) {
+    fail(node.name_span, fmt::format("a class can derive from at most {} others", kMostAncestors));
+  }
   type.ancestors = std::move(*order);
 }
 

@@ -47,7 +47,7 @@ void refuse_late_captures(Context& ctx, const Value& item, std::size_t outer_nam
 void run_clauses(Context& ctx, const ast::Expr& element,
                  std::span<const ast::Comprehension> clauses, std::size_t outer_names,
                  std::vector<Value>& items) {
-  const Step step(ctx, element.span);
+  const Step step(element.span);
   if (clauses.empty()) {
     Value item = settle(ctx, evaluate(ctx, element), element.span);
     refuse_late_captures(ctx, item, outer_names, element.span);

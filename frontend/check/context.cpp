@@ -11,9 +11,6 @@
 namespace clyth::frontend {
 namespace {
 
-// Per thread and not per Specializer, since evaluating one module-level name starts another.
-thread_local int nesting = 0;
-
 std::vector<std::string> split_message(std::string_view message) {
   std::vector<std::string> pieces;
   for (std::size_t at = message.find("{}"); at != std::string_view::npos; at = message.find("{}")) {
@@ -55,19 +52,24 @@ int Frame::iterator_slot(const ast::Node& pause) const {
 
 SlotScope::~SlotScope() {
   ctx_.slots.erase(ctx_.slots.begin() + static_cast<std::ptrdiff_t>(size_), ctx_.slots.end());
-  if (ctx_.locals.size() > size_) ctx_.locals.resize(size_);
+  ctx_.locals.truncate(size_);
 }
 
 int SlotScope::pin(const Value& value, std::string name) {
-  ctx_.slots.push_back({std::move(name), nullptr, ++ctx_.specializer.serials});
-  ctx_.locals.push_back({Binding::State::Bound, value});
-  return static_cast<int>(ctx_.slots.size()) - 1;
+  return ctx_.add_slot({std::move(name), nullptr, ++ctx_.specializer.serials},
+                       {Binding::State::Bound, value});
 }
 
 Context::Context(Specializer& owner, std::shared_ptr<const ast::Tree> source,
                  std::shared_ptr<Namespace> names)
     : specializer(owner), root{std::move(source), names.get(), names} {
   root.serial = ++owner.serials;
+}
+
+int Context::add_slot(Slot slot, Binding binding) {
+  locals[slots.size()] = std::move(binding);
+  slots.push_back(std::move(slot));
+  return static_cast<int>(slots.size()) - 1;
 }
 
 Span Context::locate(Span where) const {
@@ -81,19 +83,6 @@ Span Context::locate(Span where) const {
 Scalar Context::real() const { return specializer.settings.real; }
 
 bool Context::evaluating() const { return specializer.evaluating; }
-
-Step::Step(Context& ctx, Span span) {
-  if (++ctx.specializer.steps > kMostSteps) {
-    fail(span, fmt::format("this takes more than {} steps to work out at compile time", kMostSteps),
-         "use a loop over range() in the kernel, or compute the values on the host and pass them");
-  }
-  if (nesting >= kMostNesting) {
-    fail(span, "this is nested too deeply", "name some of its parts, or use a loop");
-  }
-  ++nesting;
-}
-
-Step::~Step() { --nesting; }
 
 void fail(Span span, std::string message, std::string hint) {
   throw CompileError(ir::error_at(span, std::move(message), std::move(hint)));

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "frontend/budget.hpp"
+#include "frontend/check/locals.hpp"
 #include "frontend/syntax/scopes.hpp"
 #include "frontend/value.hpp"
 #include "ir/program.hpp"
@@ -16,20 +18,6 @@
 namespace clyth::frontend {
 
 class Specializer;
-
-/// What a local variable holds at one point.
-struct Binding {
-  enum class State : std::uint8_t {
-    Unbound,
-    Bound,
-    Maybe,     ///< Bound on some paths. A flag tells at run time.
-    Conflict,  ///< Bound to values that cannot merge. `value` is a tuple of two of them.
-  };
-  State state = State::Unbound;
-  Value value;
-};
-
-using Locals = std::vector<Binding>;
 
 /// One path into a point where paths meet. How its values must be converted is known only once
 /// every path is, so it leaves an empty block for that code.
@@ -170,6 +158,7 @@ struct Context {
   /// Errors inside a loop, which stand only if a later look at the loop still finds them.
   std::vector<Diagnostic> doubts;
 
+  int add_slot(Slot slot, Binding binding);
   [[nodiscard]] Scalar real() const;
   /// Whether this runs at compile time, where every loop is unrolled.
   [[nodiscard]] bool evaluating() const;
@@ -206,15 +195,6 @@ class Override {
  private:
   T& variable_;
   T saved_;
-};
-
-/// Counts one step of work and one level of recursion against the limits.
-class Step {
- public:
-  Step(Context& ctx, Span span);
-  ~Step();
-  Step(const Step&) = delete;
-  Step& operator=(const Step&) = delete;
 };
 
 [[noreturn]] void fail(Span span, std::string message, std::string hint = {});

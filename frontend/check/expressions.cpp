@@ -38,8 +38,6 @@ Value sequence(Context& ctx, Kind kind, ast::Exprs elements) {
 
 /// Evaluates where the outcome of a condition is known.
 Value assuming(Context& ctx, const ast::Expr& test, bool outcome, ir::Callback<Value()> work) {
-  const auto is_union = [](const Binding& binding) { return binding.value.is(Kind::Union); };
-  if (std::ranges::none_of(ctx.locals, is_union)) return work();
   const Narrowing narrowing(ctx, test, outcome);
   Value result = work();
   narrowing.undo(ctx.locals);
@@ -48,6 +46,10 @@ Value assuming(Context& ctx, const ast::Expr& test, bool outcome, ir::Callback<V
 
 /// The same once the first `count` operands of an `and` or `or` have not decided it.
 Value past_operands(Context& ctx, ast::BoolOp node, std::size_t count, ir::Callback<Value()> work) {
+  // Narrowing goes through them all, which a long chain cannot afford at each one.
+  constexpr std::size_t kShortChain = 8;
+  const auto is_union = [&](int slot) { return ctx.locals[slot].value.is(Kind::Union); };
+  if (count > kShortChain && std::ranges::none_of(ctx.locals.in_use(), is_union)) return work();
   node.values = node.values.first(count);
   return assuming(ctx, node, node.is_and, work);
 }
@@ -95,7 +97,7 @@ Value short_circuit(Context& ctx, bool is_and, Operand first, ir::Callback<Value
 
 Value logical_value(Context& ctx, const ast::BoolOp& node, std::size_t first) {
   const ast::Expr& own = *node.values[first];
-  const Step step(ctx, own.span);
+  const Step step(own.span);
   if (first + 1 == node.values.size()) return evaluate(ctx, own);
   return short_circuit(ctx, node.is_and, operand(ctx, own), [&] {
     return assuming(ctx, own, node.is_and, [&] { return logical_value(ctx, node, first + 1); });
@@ -104,7 +106,7 @@ Value logical_value(Context& ctx, const ast::BoolOp& node, std::size_t first) {
 
 Value comparison_chain(Context& ctx, const ast::Compare& node, const Operand& left,
                        std::size_t link) {
-  const Step step(ctx, node.span);
+  const Step step(node.span);
   Operand right = operand(ctx, *node.comparators[link]);
   const bool is_last = link + 1 == node.ops.size();
   if (!is_last && right.value.is(Kind::Number)) right.value.expr = reuse(ctx, right.value.expr);
@@ -221,18 +223,27 @@ void check_size(const Value& value, Span span) {
   }
 }
 
+bool is_deeper(const ir::Expr& expr, int levels) {
+  return levels == 0 || std::ranges::any_of(expr.operands, [&](const ExprPtr& operand) {
+           return is_deeper(*operand, levels - 1);
+         });
+}
+
 }  // namespace
 
 Value evaluate(Context& ctx, const ast::Expr& node) {
-  const Step step(ctx, node.span);
+  const Step step(node.span);
   Value value = evaluate_by_kind(ctx, node);
   check_size(value, node.span);
   if (value.is(Kind::Lost)) check_usable({value, node.span});
+  // The passes recurse on expressions, and so do drivers, which allow as few as 256 brackets.
+  constexpr int kDeepestExpression = 64;
+  if (value.is(Kind::Number) && is_deeper(*value.expr, kDeepestExpression)) return keep(ctx, value);
   return value;
 }
 
 ExprPtr condition(Context& ctx, const ast::Expr& node) {
-  const Step step(ctx, node.span);
+  const Step step(node.span);
   if (const auto* logical = node.as<ast::BoolOp>()) return logical_condition(ctx, *logical);
   const auto* unary = node.as<ast::UnaryOp>();
   if (unary != nullptr && unary->op == ast::UnaryOperator::Not) {

@@ -313,7 +313,7 @@ Value gathered_element(Context& ctx, const Value& fused) {
 Value compute_element(Context& ctx, const Value& fused) {
   const View view(fused);
   const Formula& formula = view.formula.formula();
-  const Step step(ctx, formula.span);
+  const Step step(formula.span);
   if (formula.form == Formula::Form::Gather) return read_array(ctx, gathered_element(ctx, fused));
   const Value& function = view.formula.items()[1];
   const auto operands = view.formula.items().subspan(kFirstOperand);

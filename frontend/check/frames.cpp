@@ -38,7 +38,7 @@ void check_definition(const Closure& closure) {
 void check_in_frame(Context& ctx, Frame& frame, const Value& function,
                     std::span<const Value> arguments, Span span, ir::Callback<void()> check) {
   const Closure& closure = function.closure();
-  const Step step(ctx, span);
+  const Step step(span);
   ctx.frames.push_back(&frame);
   const std::unique_ptr<Context, void (*)(Context*)> pop(&ctx,
                                                          [](Context* c) { c->frames.pop_back(); });
@@ -82,12 +82,9 @@ void open_frame(Context& ctx, Frame& frame, const Value& function,
           State::Bound,
           fresh(Value::of(Kind::Cell, std::vector{i < arguments.size() ? arguments[i] : unbound}))};
     }
-    ctx.slots.push_back({name, &frame, frame.serial});
-    ctx.locals.push_back(std::move(binding));
+    ctx.add_slot({name, &frame, frame.serial}, std::move(binding));
   }
-  frame.self = static_cast<int>(ctx.slots.size());
-  ctx.slots.push_back({"", nullptr, ++ctx.specializer.serials});
-  ctx.locals.push_back({State::Bound, function});
+  frame.self = ctx.add_slot({"", nullptr, ++ctx.specializer.serials}, {State::Bound, function});
 }
 
 void check_return(Context& ctx, Value value, Span span) {

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "frontend/check/arrays.hpp"
 #include "frontend/check/specializer.hpp"
@@ -29,11 +30,9 @@ Value replace(const Value& value, Test test, Edit edit) {
 }
 
 void replace_everywhere(Context& ctx, Test test, Edit edit) {
-  for (Binding& binding : ctx.locals) {
-    constexpr std::size_t kItemsPerStep = 16;
-    if (!binding.value.has_identity()) continue;
-    ctx.specializer.steps += binding.value.weight / kItemsPerStep;
-    binding.value = replace(binding.value, test, edit);
+  for (const int slot : ctx.locals.in_use()) {
+    const Value& value = std::as_const(ctx.locals)[slot].value;
+    if (value.has_identity()) ctx.locals[slot].value = replace(value, test, edit);
   }
 }
 
@@ -58,7 +57,8 @@ std::string noun_for(const Value& value) {
 
 const Value* find_in_slots(const Context& ctx, Identity id) {
   for (const bool is_certain : {true, false}) {
-    for (const Binding& binding : ctx.locals) {
+    for (const int slot : ctx.locals.in_use()) {
+      const Binding& binding = ctx.locals[slot];
       const bool counts = binding.state == Binding::State::Bound ||
                           (!is_certain && binding.state == Binding::State::Maybe);
       if (!counts) continue;
@@ -89,7 +89,7 @@ void add_alias(Context& ctx, Identity a, Identity b) {
   a = std::max<Identity>(a, 0);
   b = std::max<Identity>(b, 0);
   if (a == b) return;
-  ++ctx.specializer.steps;
+  count_work(kItemsPerStep);
   ctx.aliases.insert({{a, b}, {b, a}});
 }
 
@@ -98,6 +98,7 @@ const Value* find_identity(const Value& value, Identity id, bool in_unions) {
   if ((value.inside & Value::kHasIdentities) == 0 || (value.is(Kind::Union) && !in_unions)) {
     return nullptr;
   }
+  count_work(value.items().size());
   for (const Value& item : value.items()) {
     if (const Value* found = find_identity(item, id, in_unions)) return found;
   }
@@ -179,8 +180,6 @@ Value refresh(Context& ctx, const Value& value, Span span) {
 }
 
 Value settle(Context& ctx, const Value& value, Span span) {
-  constexpr std::size_t kItemsPerStep = 16;
-  ctx.specializer.steps += value.weight / kItemsPerStep;
   Value current = refresh(ctx, value, span);
   if (!current.has(Kind::Fused)) return current;
   if (current.is(Kind::Fused)) return copy_array(ctx, {current, span});

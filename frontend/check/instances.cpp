@@ -60,8 +60,10 @@ Value to_ctype(Context& ctx, const Value& ctype, const Operand* value, Span span
         value != nullptr ? items_of(ctx, *value) : std::vector<Value>();
     if (given.size() > length)
       fail(span, fmt::format("this field has {} items, and this gives {}", length, given.size()));
+    check_item_count(length, span);
     std::vector<Value> items;
     for (std::size_t i = 0; i < length; ++i) {
+      const Step step(span);
       const Operand item{i < given.size() ? given[i] : Value(), span};
       items.push_back(
           to_ctype(ctx, Value::of(Kind::Type, type), i < given.size() ? &item : nullptr, span));

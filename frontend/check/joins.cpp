@@ -25,12 +25,6 @@ Arm evaluate_arm(Context& ctx, ir::Callback<Value()> work, const Locals& before,
   return arm;
 }
 
-bool is_unchanged(const Locals& now, const Locals& before) {
-  return std::ranges::equal(now, before, [](const Binding& a, const Binding& b) {
-    return a.state == b.state && identical(a.value, b.value);
-  });
-}
-
 Value merge_or_fail(Context& ctx, const Value& a, const Value& b, Span span) {
   std::optional<Value> merged = merge_values(ctx, a, b);
   if (!merged) {
@@ -68,7 +62,7 @@ void join(Context& ctx, const std::vector<Edge>& edges, const ast::LocalSet* liv
   if (edges.empty()) return;
   if (edges.size() == 1) {
     ctx.locals = edges.front().locals;
-    ctx.locals.resize(ctx.slots.size());
+    ctx.locals.truncate(ctx.slots.size());
     return;
   }
   std::vector<const Locals*> states;
@@ -108,7 +102,8 @@ Value choose(Context& ctx, const ExprPtr& test, ir::Callback<Value()> if_true,
   const Value merged = merge_or_fail(ctx, *yes.value, *no.value, span);
   Value result = in_temporaries(ctx, merged);
   // `:=`, or a method that changes its instance.
-  const bool binds = !is_unchanged(yes.locals, before) || !is_unchanged(no.locals, before);
+  const bool binds =
+      yes.locals.first_difference(before) >= 0 || no.locals.first_difference(before) >= 0;
   std::vector<Edge> edges;
   for (Arm* arm : {&yes, &no}) {
     const Override out(ctx.out, &arm->body);

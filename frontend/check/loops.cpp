@@ -50,14 +50,6 @@ Locals guess_head(Context& ctx, const Locals& entry, const Flow* flow) {
   return head;
 }
 
-/// The first slot in which two states differ, or -1.
-int first_difference(const Locals& a, const Locals& b) {
-  for (int slot = 0; slot < std::ssize(a); ++slot) {
-    if (a[slot].state != b[slot].state || !identical(a[slot].value, b[slot].value)) return slot;
-  }
-  return -1;
-}
-
 /// What a look at a loop's body adds to the context, which must go if another look follows.
 class Mark {
  public:
@@ -116,11 +108,11 @@ ir::Body check_iterations(Context& ctx, const Site& site, ir::Label label,
     for (const Edge& edge : continues.edges) states.push_back(&edge.locals);
     const std::size_t aliases = ctx.aliases.size();
     Locals wider = merge_locals(ctx, states, live_at_head(site.flow), &state);
-    const int changed = first_difference(wider, head);
+    const int changed = wider.first_difference(head);
     if (changed < 0 && aliases == ctx.aliases.size()) {
       route(ctx, entry[0], head);
       for (const Edge& edge : continues.edges) route(ctx, edge, head);
-      for (const Binding& binding : head) check_current(ctx, {binding.value, site.span});
+      for (const int slot : head.in_use()) check_current(ctx, {head[slot].value, site.span});
       if (ctx.loops == 0 && !ctx.doubts.empty()) throw CompileError(ctx.doubts.front());
       ctx.locals = std::move(head);
       ctx.reachable = true;
@@ -194,7 +186,7 @@ void unroll(Context& ctx, const Source& source, const Site& site, std::size_t mo
   {
     const Override out(ctx.out, &block.body);
     for (std::int64_t i = 0; i < static_cast<std::int64_t>(most) && ctx.reachable; ++i) {
-      const Step step(ctx, site.span);
+      const Step step(site.span);
       const ExprPtr position = ir::index_constant(i);
       exit_unless(ctx, ir::binary(ir::Op::Less, position, length), finished);
       if (!ctx.reachable) break;

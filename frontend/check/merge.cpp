@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <deque>
 #include <limits>
+#include <set>
 
 #include "frontend/check/arrays.hpp"
 
@@ -413,13 +414,14 @@ Value place(const Value& merged, const std::string& name,
 
 Locals merge_locals(Context& ctx, const std::vector<const Locals*>& states,
                     const ast::LocalSet* live, LoopHead* head) {
-  Locals merged(ctx.slots.size());
-  std::vector<int> slots;
-  for (int slot = 0; slot < std::ssize(merged); ++slot) {
-    if (!is_live(ctx, slot, live)) continue;
-    slots.push_back(slot);
-    merged[slot] = (*states.front())[slot];
+  std::set<int> slots;
+  for (const Locals* state : states) {
+    for (const int slot : state->in_use()) {
+      if (slot < std::ssize(ctx.slots) && is_live(ctx, slot, live)) slots.insert(slot);
+    }
   }
+  Locals merged;
+  for (const int slot : slots) merged[slot] = (*states.front())[slot];
   for (const Locals* state : std::span(states).subspan(1)) {
     Merger merger(ctx, head, false);
     for (const int slot : slots)

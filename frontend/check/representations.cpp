@@ -127,7 +127,7 @@ Message show_instance(Context& ctx, const ClassPtr& type, const Operand& self, c
 
 Message show_union(Context& ctx, const Operand& choice, ir::Callback<Message(const Operand&)> each,
                    std::size_t first) {
-  const Step step(ctx, choice.span);
+  const Step step(choice.span);
   const std::span<const Value> items = choice.value.items();
   const auto is_absent = [](const Value& item) { return item.is(Kind::Absent); };
   while (is_absent(items[first])) ++first;

@@ -271,9 +271,8 @@ void enter_function(Context& ctx, const Value& signature, bool is_kernel) {
       ctx.slots[i].frame = nullptr;
       continue;
     }
-    ctx.slots.push_back(
-        {fmt::format("given.{}", scope.locals[i]), nullptr, ++ctx.specializer.serials});
-    ctx.locals.push_back({Binding::State::Bound, arguments[i]});
+    ctx.add_slot({fmt::format("given.{}", scope.locals[i]), nullptr, ++ctx.specializer.serials},
+                 {Binding::State::Bound, arguments[i]});
   }
 }
 

@@ -34,7 +34,6 @@ class Specializer {
 
   const Settings settings;
   const bool evaluating;
-  std::size_t steps = 0;
   std::size_t statements = 0;
   int serials = 0;
   std::vector<ir::Fault::Caller> calls;
@@ -67,6 +66,7 @@ class Specializer {
   Outcome check_body_of(Context& ctx, const Value& signature, bool is_kernel) const;
   Value invoke(Context& caller, const Instance& instance, const Value& given, Span span);
 
+  Budget budget_;
   ir::Program program_;
   std::deque<Instance> instances_;
   std::unordered_map<const ast::Node*, std::vector<Instance*>> by_function_;

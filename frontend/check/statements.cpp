@@ -112,10 +112,12 @@ void check_path(Context& ctx, ir::Callback<void()> work) {
 void check_body(Context& ctx, ast::Body body) {
   for (const ast::Stmt* stmt : body) {
     if (!ctx.reachable) return;
-    const Step step(ctx, stmt->span);
+    const Step step(stmt->span);
     const Override span(ctx.span, stmt->span);
     const Override changes(ctx.frame->first_change, ctx.changes.size());
     check_path(ctx, [&] { check_statement(ctx, *stmt); });
+    // With no caller in the middle of an expression, only slots hold values, and those are current.
+    if (ctx.frames.size() == 1) ctx.changes.resize(ctx.frame->first_change);
   }
 }
 

@@ -77,7 +77,7 @@ bool makes_text(Context& ctx, const ast::Expr& node) {
     return format_receiver(*call) != nullptr || !text_function(ctx, *call).empty();
   }
   if (const auto* operation = node.as<ast::BinOp>()) {
-    const Step step(ctx, node.span);
+    const Step step(node.span);
     using enum ast::Operator;
     if (operation->op == Add) {
       return makes_text(ctx, *operation->right) || makes_text(ctx, *operation->left);
@@ -103,7 +103,7 @@ Message operate(Context& ctx, const ast::BinOp& node) {
   if (node.op == ast::Operator::Mod) return percent_format(ctx, left, right);
   Message repeated;
   for (auto n = to_constant_index(ctx, right, "a string's repetitions"); n > 0; --n) {
-    const Step step(ctx, node.span);
+    const Step step(node.span);
     repeated += Message(left.value.text());
   }
   return repeated;
@@ -126,7 +126,7 @@ Message call_for_text(Context& ctx, const ast::Call& node) {
 
 /// For an expression that `makes_text`.
 Message make_text(Context& ctx, const ast::Expr& node) {
-  const Step step(ctx, node.span);
+  const Step step(node.span);
   if (const auto* choice = node.as<ast::IfExp>()) {
     return choose_message(
         ctx, condition(ctx, *choice->test), [&] { return show_string(ctx, *choice->body); },
@@ -149,7 +149,10 @@ Message make_text(Context& ctx, const ast::Expr& node) {
 }  // namespace
 
 Message& Message::operator+=(const Message& more) {
-  for (const Part& part : more.text.parts) text.append(part);
+  for (const Part& part : more.text.parts) {
+    count_work(1 + part.text.size());
+    text.append(part);
+  }
   values.insert(values.end(), more.values.begin(), more.values.end());
   return *this;
 }
@@ -224,7 +227,7 @@ Message show_number(Context& ctx, const Operand& number, Part part) {
 
 Message show(Context& ctx, const Operand& operand, char conversion,
              const std::string& specification) {
-  const Step step(ctx, operand.span);
+  const Step step(operand.span);
   const Value& value = operand.value;
   if (value.is(Kind::Union)) {
     return show_union(ctx, operand, [&](const Operand& item) {
@@ -259,7 +262,7 @@ Message show(Context& ctx, const ast::Expr& node, char conversion,
              const std::string& specification) {
   if (!makes_text(ctx, node)) return show(ctx, operand(ctx, node), conversion, specification);
   if (const auto* choice = node.as<ast::IfExp>()) {
-    const Step step(ctx, node.span);
+    const Step step(node.span);
     return choose_message(
         ctx, condition(ctx, *choice->test),
         [&] { return show(ctx, *choice->body, conversion, specification); },

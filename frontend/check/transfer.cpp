@@ -185,7 +185,7 @@ void route(Context& ctx, const Edge& edge, const Locals& target) {
   const Override out(ctx.out, &code);
   const Override span(ctx.span, edge.span);
   Moves moves(ctx);
-  for (int slot = 0; slot < std::ssize(target); ++slot) {
+  for (const int slot : target.in_use()) {
     const Binding& from = edge.locals[slot];
     const Binding& to = target[slot];
     if (to.state == State::Unbound || to.state == State::Conflict) continue;

@@ -24,7 +24,7 @@ Value apply_to_item(Context& ctx, const Operand& item, Handler f, std::string_vi
 
 Value dispatch_among(Context& ctx, const Operand& choice, std::span<const std::size_t> positions,
                      Handler f, std::string_view exception) {
-  const Step step(ctx, choice.span);
+  const Step step(choice.span);
   const auto first = [&] {
     return apply_to_item(ctx, {choice.value.items()[positions[0]], choice.span}, f, exception);
   };
@@ -136,7 +136,6 @@ void Narrowing::narrow(Context& ctx, const ast::Expr& test, bool outcome, ast::E
 
 void Narrowing::undo(Locals& locals) const {
   for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-    if (entry->slot >= std::ssize(locals)) continue;
     Binding& binding = locals[entry->slot];
     if (binding.state == Binding::State::Bound && identical(binding.value, entry->part))
       binding.value = entry->whole;

@@ -160,7 +160,7 @@ class Collective {
     try {
       const Override out(ctx_.out, &trial);
       while (widen(combine(fresh("a"), fresh("b")), function_.span)) {
-        const Step step(ctx_, span_);
+        const Step step(span_);
       }
     } catch (const PathEnded&) {
       fail(function_.span, "this function always raises");

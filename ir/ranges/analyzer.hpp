@@ -128,6 +128,9 @@ class RangeAnalyzer {
   void set(VarId variable, Known known);
   [[nodiscard]] Mark mark() const;
   [[nodiscard]] Path path_since(Mark mark) const;
+  void add_jump(std::vector<Path>& paths, Mark mark) const;
+  /// Only the results outlive a function, so its paths hold nothing else.
+  void add_return();
   void roll_back(Mark mark);
   /// Continues from where paths meet, all of which started at the current point.
   bool meet(const std::vector<Path>& paths);

@@ -222,7 +222,8 @@ std::vector<RangeAnalyzer::Path> RangeAnalyzer::iterate(const Stmt& stmt, Stmt& 
     for (const Path& back : target.continues) {
       prover_.learn(back.facts);
       std::erase_if(invariants, [&](const Invariant& invariant) {
-        const Known& value = back.changes.at(invariant.variable);
+        const auto change = back.changes.find(invariant.variable);
+        const Known value = change != back.changes.end() ? change->second : nullptr;
         const Polynomial next = counting != nullptr ? counting->counter + counting->step : 0;
         const auto is_proven = [&](const Polynomial& goal) { return prover_.proves(goal); };
         if (value &&

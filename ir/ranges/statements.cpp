@@ -11,6 +11,9 @@ constexpr std::size_t kMostVisited = 1 << 16;
 /// A value that can come from more paths than this keeps only its interval.
 constexpr std::size_t kMostCases = 4;
 constexpr std::size_t kMostFactsInCase = 12;
+/// Further jumps to one place bring no facts, and nothing about variables that were unknown where
+/// the paths parted. Each would otherwise hold more than the one before.
+constexpr std::size_t kMostDetailedJumps = 64;
 
 /// What a bool's outcome tells, if only one of the paths can give that outcome.
 std::optional<Facts> outcome_facts(std::optional<Facts> Knowledge::*outcome,
@@ -53,6 +56,24 @@ RangeAnalyzer::Path RangeAnalyzer::path_since(Mark mark) const {
     if (frame_->variables[variable] || old) path.changes[variable] = frame_->variables[variable];
   }
   return path;
+}
+
+void RangeAnalyzer::add_jump(std::vector<Path>& paths, Mark mark) const {
+  if (paths.size() < kMostDetailedJumps) return paths.push_back(path_since(mark));
+  Path& path = paths.emplace_back();
+  for (const auto& [variable, old] : std::span(frame_->undo).subspan(mark.changes)) {
+    if (old) path.changes[variable] = frame_->variables[variable];
+  }
+}
+
+void RangeAnalyzer::add_return() {
+  Target& target = frame_->targets[0];
+  Path path;
+  if (target.breaks.size() < kMostDetailedJumps)
+    path.facts = prover_.facts_since(target.mark.facts);
+  for (auto id = std::ssize(frame_->function.variables); id < std::ssize(frame_->variables); ++id)
+    path.changes[static_cast<VarId>(id)] = frame_->variables[id];
+  target.breaks.push_back(std::move(path));
 }
 
 void RangeAnalyzer::roll_back(Mark mark) {
@@ -192,9 +213,7 @@ std::optional<std::vector<Known>> RangeAnalyzer::visit_function(const Function& 
   for (std::size_t i = 0; i < arguments.size(); ++i) assign(function.parameters[i], arguments[i]);
 
   frame.targets.push_back({.mark = mark()});
-  if (visit(function.body, frame.function.body)) {
-    frame.targets[0].breaks.push_back(path_since(frame.targets[0].mark));
-  }
+  if (visit(function.body, frame.function.body)) add_return();
   roll_back(frame.targets[0].mark);
   std::optional<std::vector<Known>> results;
   if (meet(frame.targets[0].breaks)) {
@@ -240,58 +259,58 @@ bool RangeAnalyzer::visit(const Stmt& stmt, Body& out) {
     out.push_back({std::move(node), stmt.span});
     return goes_on;
   };
-  return std::visit(
-      Cases{
-          [&](const Assign& s) {
-            Analyzed value = analyze(s.value);
-            assign(s.target, std::move(value.known));
-            return keep(Assign{s.target, std::move(value.expr)}, true);
-          },
-          [&](const Store& s) {
-            return keep(Store{analyze(s.place).expr, analyze(s.value).expr}, true);
-          },
-          [&](const Invoke& s) { return visit_invoke(s, stmt.span, out); },
-          [&](const Check& s) { return visit_check(s, stmt.span, out); },
-          [&](const If& s) { return visit_if(s, stmt.span, out); },
-          [&](const While&) { return visit_while(stmt, out); },
-          [&](const For& s) {
-            const bool goes_on = visit_for(stmt, out);
-            for (const VarId id : assigned_in(stmt)) {
-              const bool is_temporary =
-                  frame_->function.variables[id].role == Variable::Role::Temporary;
-              if (id == s.counter || is_temporary) frame_->out_of_scope.insert(id);
-            }
-            return goes_on;
-          },
-          [&](const Block& s) {
-            Block block{s.label};
-            frame_->targets.push_back({s.label, mark()});
-            const bool ends = visit(s.body, block.body);
-            Target target = std::move(frame_->targets.back());
-            frame_->targets.pop_back();
-            if (ends) target.breaks.push_back(path_since(target.mark));
-            roll_back(target.mark);
-            return keep(std::move(block), meet(target.breaks));
-          },
-          [&](const Jump& s) {
-            Target& target = *std::ranges::find(frame_->targets, s.label, &Target::label);
-            (s.is_continue ? target.continues : target.breaks).push_back(path_since(target.mark));
-            return keep(s, false);
-          },
-          [&](const Return& s) {
-            Return result;
-            auto slot = static_cast<VarId>(frame_->function.variables.size());
-            for (const ExprPtr& value : s.values) {
-              Analyzed returned = analyze(value);
-              set(slot++, std::move(returned.known));
-              result.values.push_back(std::move(returned.expr));
-            }
-            frame_->targets[0].breaks.push_back(path_since(frame_->targets[0].mark));
-            return keep(std::move(result), false);
-          },
-          [&](const Declare& s) { return keep(s, true); },
-      },
-      stmt.node);
+  return std::visit(Cases{
+                        [&](const Assign& s) {
+                          Analyzed value = analyze(s.value);
+                          assign(s.target, std::move(value.known));
+                          return keep(Assign{s.target, std::move(value.expr)}, true);
+                        },
+                        [&](const Store& s) {
+                          return keep(Store{analyze(s.place).expr, analyze(s.value).expr}, true);
+                        },
+                        [&](const Invoke& s) { return visit_invoke(s, stmt.span, out); },
+                        [&](const Check& s) { return visit_check(s, stmt.span, out); },
+                        [&](const If& s) { return visit_if(s, stmt.span, out); },
+                        [&](const While&) { return visit_while(stmt, out); },
+                        [&](const For& s) {
+                          const bool goes_on = visit_for(stmt, out);
+                          for (const VarId id : assigned_in(stmt)) {
+                            const bool is_temporary =
+                                frame_->function.variables[id].role == Variable::Role::Temporary;
+                            if (id == s.counter || is_temporary) frame_->out_of_scope.insert(id);
+                          }
+                          return goes_on;
+                        },
+                        [&](const Block& s) {
+                          Block block{s.label};
+                          frame_->targets.push_back({s.label, mark()});
+                          const bool ends = visit(s.body, block.body);
+                          Target target = std::move(frame_->targets.back());
+                          frame_->targets.pop_back();
+                          if (ends) target.breaks.push_back(path_since(target.mark));
+                          roll_back(target.mark);
+                          return keep(std::move(block), meet(target.breaks));
+                        },
+                        [&](const Jump& s) {
+                          Target& target =
+                              *std::ranges::find(frame_->targets, s.label, &Target::label);
+                          add_jump(s.is_continue ? target.continues : target.breaks, target.mark);
+                          return keep(s, false);
+                        },
+                        [&](const Return& s) {
+                          Return result;
+                          auto slot = static_cast<VarId>(frame_->function.variables.size());
+                          for (const ExprPtr& value : s.values) {
+                            Analyzed returned = analyze(value);
+                            set(slot++, std::move(returned.known));
+                            result.values.push_back(std::move(returned.expr));
+                          }
+                          add_return();
+                          return keep(std::move(result), false);
+                        },
+                        [&](const Declare& s) { return keep(s, true); },
+                    },
+                    stmt.node);
 }
 
 bool RangeAnalyzer::visit(const Body& body, Body& out) {
