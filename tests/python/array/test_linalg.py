@@ -30,7 +30,7 @@ def check_shapes(shapes, dtype):
 
 
 @each_machine
-@pytest.mark.parametrize("dtype", sampled(DTYPES, "f4", "i1"))
+@pytest.mark.parametrize("dtype", sampled(DTYPES, "f4"))
 def test_tiles(dtype):
     check_shapes([((131, 67), (67, 45)), ((2, 40, 300), (2, 300, 129))], dtype)
 
@@ -45,6 +45,11 @@ def test_vectors_stacks_and_empty_axes(dtype):
     shapes = [((5, 300), (300,)), ((300,), (300, 5)), ((2, 1, 3, 4), (5, 4, 3)), ((4,), (6, 4, 2))]
     shapes += [((9, 0), (0, 9)), ((0, 9), (9, 9)), ((0, 9, 9), (9, 9)), ((0,), (0,))]
     check_shapes(shapes, dtype)
+
+
+@pytest.mark.filterwarnings("error")
+def test_small_integers_wrap_with_no_warning():
+    check_shapes([((3, 5), (5, 2))], "u1")
 
 
 @each_machine
