@@ -1,4 +1,4 @@
-"""Selection, sorting and products of more than 2^32 elements. They need about 60 GB."""
+"""The algorithms on more than 2^32 elements. They need about 60 GB."""
 
 import os
 
@@ -55,3 +55,21 @@ def test_products(sparse):
     product = ca.asarray(a) @ a.T
     same_bits(product[-3:], a[-3:] @ a.T)
     same_bits((product @ a)[-3:], a[-3:] @ a.T @ a)
+
+
+def test_reductions(sparse):
+    same_bits(ca.sum(sparse + 1), SIZE + VALUES.sum())
+    same_bits(ca.argmin(sparse), PLACES[3])
+    same_bits(ca.reduce(lambda a, b: b if b else a, sparse[:-1]), VALUES[3])
+    table = sparse[: 2**32 + 2**16].reshape(-1, 2**16)
+    for axis, places in enumerate([PLACES % 2**16, PLACES // 2**16]):
+        expected = np.bincount(places[:-1], VALUES[:-1], table.shape[1 - axis])
+        same_bits(ca.sum(table, axis), expected.astype(np.int64))
+
+
+def test_scans(sparse):
+    same_bits(ca.cumsum(sparse, dtype=ca.int16)[PLACES], VALUES.cumsum(dtype=np.int16))
+    filled = ca.scan(lambda a, b: b if b else a, sparse)
+    same_bits(filled[PLACES[1:] - 1], VALUES[:-1])
+    table = sparse[: 2**32 + 2**16].reshape(-1, 2**16)
+    same_bits(ca.cumsum(table, 0, ca.int16)[-1], ca.sum(table, 0, ca.int16).get())
