@@ -31,6 +31,15 @@ std::optional<Number> to_integer(PyObject* object) {
   return {};
 }
 
+/// NumPy works out a dtype's name in Python, which takes longer than a launch.
+Scalar scalar_of(nb::handle dtype) {
+  const nb::object type = dtype.attr("type");
+  for (const auto& [known, scalar] : numpy.scalars) {
+    if (known == type.ptr()) return scalar;
+  }
+  return to_scalar(to_text(dtype.attr("name")));
+}
+
 }  // namespace
 
 void find_numpy_types() {
@@ -75,8 +84,7 @@ DType to_dtype(nb::handle dtype, std::string name) {
   const nb::object names = dtype.attr("names");
   if (names.is_none()) {
     const Shape lanes = to_shape(dtype.attr("shape"));
-    return {to_scalar(to_text(dtype.attr("base").attr("name"))),
-            lanes.empty() ? 1 : static_cast<int>(lanes[0])};
+    return {scalar_of(dtype.attr("base")), lanes.empty() ? 1 : static_cast<int>(lanes[0])};
   }
   Record record{std::move(name), {}, nb::cast<int>(dtype.attr("itemsize"))};
   const nb::object fields = dtype.attr("fields");

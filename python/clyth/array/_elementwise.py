@@ -106,7 +106,7 @@ def to_arrays(*given: object) -> list[DeviceArray]:
 
 
 def to_array(given: object) -> DeviceArray:
-    return to_arrays(given)[0]
+    return without_lanes(given) if isinstance(given, DeviceArray) else to_arrays(given)[0]
 
 
 def _depth_in_package() -> int:

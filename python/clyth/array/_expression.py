@@ -99,6 +99,12 @@ class _Place(NamedTuple):
     strides: Shape
 
 
+class _Recipe(NamedTuple):
+    function: _native.Frozen
+    operands: list[Any]
+    shape: Shape
+
+
 class Writer:
     """Writes a function of one element of `shape`.
 
@@ -159,9 +165,12 @@ class Writer:
         self._arguments.append(argument)
         return f"s{len(self._arguments) - 1}"
 
-    def source(self, groups: Sequence[Axes]) -> _native.Source:
+    def recipe(self, groups: Sequence[Axes]) -> _Recipe:
         """The function, with one index for each group of axes. It counts them in C order."""
         return self._finish([self._merge(group) for group in groups])
+
+    def source(self, groups: Sequence[Axes]) -> _native.Source:
+        return _native.Source(self._queue, *self.recipe(groups))
 
     def run(self, order: Axes | None = None) -> _native.Event:
         """Calls the function for each element. The last axis in `order` is along memory."""
@@ -169,7 +178,8 @@ class Writer:
             return _native.Event()
         runs = self._merge(range(len(self._shape)) if order is None else order)
         groups = [runs[:-2], *([run] for run in runs[-2:])] if len(runs) > 2 else None
-        return _native.for_each(self._finish(groups or [[run] for run in runs] or [[]]))
+        recipe = self._finish(groups or [[run] for run in runs] or [[]])
+        return _native.for_each(_native.Source(self._queue, *recipe))
 
     def _merge(self, axes: Axes) -> list[tuple[int, int]]:
         """Joins the axes that every operand steps through as one: (innermost axis, extent)."""
@@ -185,7 +195,7 @@ class Writer:
             runs.append((axis, extent))
         return runs
 
-    def _finish(self, groups: Sequence[Sequence[tuple[int, int]]]) -> _native.Source:
+    def _finish(self, groups: Sequence[Sequence[tuple[int, int]]]) -> _Recipe:
         operands, given = self._arguments, self.given
         lines, indices = [], []
         for number, runs in enumerate(groups):
@@ -219,7 +229,7 @@ class Writer:
             f"def fused(operands{parameters}):\n    ({names}) = operands\n    {body}\n"
         )
         shape = tuple(math.prod(extent for _, extent in runs) for runs in groups)
-        return _native.Source(self._queue, compiled(text, "fused"), operands, shape)
+        return _Recipe(compiled(text, "fused"), operands, shape)
 
 
 def memory_order(array: DeviceArray) -> list[int]:
@@ -237,6 +247,26 @@ def write(target: DeviceArray, value: Operand) -> _native.Event:
         return writer.run(memory_order(target))
 
 
+@functools.lru_cache(maxsize=256)
+def _layout_slot(shape: Shape, strides: Shape, groups: tuple[Shape, ...]) -> list[_Recipe]:
+    """Holds the recipe for this layout, with a view's shape and strides in place of the array."""
+    return []
+
+
+def _stored_source(array: DeviceArray, groups: Sequence[Axes]) -> _native.Source:
+    """Writing the function again would take longer than a GPU takes to read a gigabyte."""
+    slot = _layout_slot(array.shape, array.strides, tuple(map(tuple, groups)))
+    if not slot:
+        writer = Writer(array.queue, array.shape)
+        writer.line(f"return ({writer.value(array)})")
+        function, (*extents, view), shape = writer.recipe(groups)
+        slot.append(_Recipe(function, [*extents, (view.shape, view.strides)], shape))
+    function, (*extents, layout), shape = slot[0]
+    if layout != (array.shape, array.strides):
+        array = DeviceArray(array._storage, array._element, layout[0], layout[1], array.offset)
+    return _native.Source(array.queue, function, [*extents, array], shape)
+
+
 def source(
     arrays: Sequence[DeviceArray], groups: Sequence[Axes], function: _native.Frozen | None = None
 ) -> _native.Source:
@@ -245,8 +275,12 @@ def source(
     The arrays broadcast, and each group of their axes becomes one index. An element is `function`
     of theirs, or else the only array's, or else a tuple.
     """
+    if len(arrays) == 1 and function is None and arrays[0]._node is None:
+        return _stored_source(arrays[0], groups)
+    shapes = {array.shape for array in arrays}
+    shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
     with LOCK:
-        writer = Writer(arrays[0].queue, np.broadcast_shapes(*(array.shape for array in arrays)))
+        writer = Writer(arrays[0].queue, shape)
         elements = ", ".join(map(writer.value, arrays))
         writer.line(f"return {'' if function is None else writer.value(function)}({elements})")
         return writer.source(groups)

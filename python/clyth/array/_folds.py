@@ -6,7 +6,7 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -52,6 +52,33 @@ def frozen_function(function: object) -> _native.Frozen:
     return frozen(plain(function))
 
 
+class _Groups(NamedTuple):
+    """The folded axes, and the others that go before and after them."""
+
+    outer: Shape
+    folded: Shape
+    inner: Shape
+
+
+@functools.lru_cache(maxsize=256)
+def _grouped(shape: Shape, axes: Shape, order: Shape, in_order: bool) -> _Groups:
+    split = max((at for at, a in enumerate(order) if a in axes and shape[a] != 1), default=0)
+    return _Groups(
+        tuple(a for a in order[:split] if a not in axes),
+        axes if in_order else tuple(a for a in order if a in axes),
+        tuple(a for a in order[split:] if a not in axes),
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def _layout(shape: Shape, groups: _Groups, hidden: Shape, itemsize: int) -> tuple[Shape, Shape]:
+    """The shape and strides of a result that lies in the groups' order, less some axes."""
+    order = sum(groups, ())
+    steps = dict(zip(order, packed_strides(tuple(shape[a] for a in order), itemsize), strict=True))
+    shown = [axis for axis in range(len(shape)) if axis not in hidden]
+    return tuple(shape[a] for a in shown), tuple(steps[a] for a in shown)
+
+
 class Folding:
     """Arrays as a Source of three indices, with the folded axes in the middle. The others go before
     or after it as they lie in memory, and a result keeps that order.
@@ -60,13 +87,8 @@ class Folding:
     def __init__(self, arrays: Sequence[DeviceArray], axis: AxisLike | None, in_order: bool = True):
         self._arrays = arrays
         self.shape = _lazy.common_shape([array.shape for array in arrays])
-        self.axes = sorted(normalized_axes(axis, len(self.shape)))
-        order = self._memory_order()
-        long = [at for at, a in enumerate(order) if a in self.axes and self.shape[a] != 1]
-        split = max(long, default=0)
-        self._outer = [a for a in order[:split] if a not in self.axes]
-        self._inner = [a for a in order[split:] if a not in self.axes]
-        self._folded = self.axes if in_order else [a for a in order if a in self.axes]
+        self.axes = tuple(sorted(normalized_axes(axis, len(self.shape))))
+        self._groups = _grouped(self.shape, self.axes, tuple(self._memory_order()), in_order)
 
     def _memory_order(self) -> Sequence[int]:
         if len(self.shape) > 1:
@@ -76,27 +98,23 @@ class Folding:
         return range(len(self.shape))
 
     def source(self, function: _native.Frozen | None = None) -> _native.Source:
-        return _expression.source(self._arrays, (self._outer, self._folded, self._inner), function)
+        return _expression.source(self._arrays, self._groups, function)
 
     def reduced(self, result: Any, keepdims: bool = False) -> Any:
         shape = [1 if axis in self.axes else extent for axis, extent in enumerate(self.shape)]
-        shown = [axis for axis in range(len(shape)) if keepdims or axis not in self.axes]
-        return self._arranged(result, shape, shown)
+        return self._arranged(result, tuple(shape), () if keepdims else self.axes)
 
     def scanned(self, result: Any, added: int = 0) -> Any:
         """A scan of several axes is flat."""
         if len(self.axes) != 1:
             return _each(lambda x: DeviceArray(x._storage, x._element, (x.size,)), result)
         shape = [n + added * (axis in self.axes) for axis, n in enumerate(self.shape)]
-        return self._arranged(result, shape, range(len(shape)))
+        return self._arranged(result, tuple(shape), ())
 
-    def _arranged(self, result: Any, shape: Sequence[int], shown: Sequence[int]) -> Any:
-        order = [*self._outer, *self._folded, *self._inner]
-        steps = dict(zip(order, packed_strides(tuple(shape[a] for a in order), 1), strict=True))
-
+    def _arranged(self, result: Any, shape: Shape, hidden: Shape) -> Any:
         def view(x: DeviceArray) -> DeviceArray:
-            strides = tuple(steps[axis] * x.itemsize for axis in shown)
-            return DeviceArray(x._storage, x._element, tuple(shape[a] for a in shown), strides)
+            layout = _layout(shape, self._groups, hidden, x.itemsize)
+            return DeviceArray(x._storage, x._element, *layout)
 
         return _each(view, result)
 
