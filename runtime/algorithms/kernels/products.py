@@ -47,7 +47,7 @@ def direct(out: Any, a: Any, b: Any) -> None:
     i = clrt.get_global_id(0)
     total = widened(out.dtype.type(0))
     for k in range(a.shape[-1]):
-        total = total + term(a, b, i, k)  # With +=, small integers get a warning that they wrap.
+        total = term(a, b, i, k) + total  # The other order warns that small integers wrap.
     out[i] = total
 
 
