@@ -109,7 +109,8 @@ def masked(x: DeviceArray, where: Any, neutral: Any, name: str) -> DeviceArray:
         raise TypeError(f"`where` must be a mask, not an array of {mask.dtype}")
     if _lazy.common_shape([x.shape, mask.shape]) != x.shape:
         raise ValueError(f"a mask of shape {mask.shape} does not broadcast to {x.shape}")
-    return choose(mask, x, x.dtype.type(neutral))
+    result: DeviceArray = choose(mask, x, x.dtype.type(neutral))
+    return result
 
 
 def reduction(

@@ -5,7 +5,7 @@ import inspect
 import itertools
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -19,7 +19,7 @@ from clyth.array import _elementwise, _folds, _lazy
 from clyth.array._elementwise import WEAK, astype, to_array, to_arrays, to_dtype, to_values
 from clyth.array._expression import Node, compiled
 from clyth.array._folds import Function
-from clyth.array._public import entry
+from clyth.array._public import F, entry
 from clyth.array._reductions import Axis, into, masked, reduction, running
 from clyth.array._views import normalized_axes, reshape
 
@@ -40,7 +40,7 @@ _ASSOCIATIVE = frozenset(
 )
 
 
-def _emulated(method: str) -> Any:
+def _emulated(method: str) -> Callable[[F], F]:
     """`entry` for a method, whose class has another of this name for NumPy's arrays."""
     return functools.partial(
         entry, on_host=lambda self, *args, **kwargs: getattr(self, method)(*args, **kwargs)
