@@ -47,8 +47,12 @@ json describe(const Slot& slot, const Plan& plan) {
 
 json describe(const Variant& variant) {
   json sites = json::array();
-  for (const FaultSite& site : variant.sites)
-    sites.push_back({{"exception", site.exception}, {"line", site.location.line}});
+  for (const FaultSite& site : variant.sites) {
+    json values = json::array();
+    for (const Scalar type : site.value_types) values.push_back(name_of(type));
+    sites.push_back(
+        {{"exception", site.exception}, {"line", site.location.line}, {"values", values}});
+  }
   return {{"source", variant.source}, {"options", variant.build_options}, {"sites", sites}};
 }
 
@@ -98,7 +102,8 @@ json answer(const json& request) {
   const Module module = Module::from_string(request["source"], "program.py");
   if (request["form"] == "translated") return translate_ahead(module, request);
   return plan_launches(module, request,
-                       {.optimize = request["form"] == "optimized",
+                       {.checked = request["checked"].get<bool>(),
+                        .optimize = request["form"] == "optimized",
                         .tuning = Tuning::parse(request["tuning"].get<std::string>())});
 }
 

@@ -8,7 +8,7 @@ from hunt.worker import Worker
 
 @pytest.fixture(scope="module")
 def worker(bin_folder):
-    with Worker(bin_folder / "random_planner") as worker:
+    with Worker(bin_folder / "random_planner", is_quick=True) as worker:
         yield worker
 
 

@@ -19,6 +19,7 @@ def _parse():
     parser = argparse.ArgumentParser("scripts/hunt", description=__doc__)
     parser.add_argument("seeds", type=_seeds, help="one seed, or FIRST:END")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes to use")
+    parser.add_argument("--quick", action="store_true", help="build less, and unoptimized")
     parser.add_argument("--shrink", type=int, default=3, help="how many mismatches to shrink")
     parser.add_argument("--planner", required=True, help=argparse.SUPPRESS)
     return parser.parse_args()
@@ -30,7 +31,7 @@ def main():
     verdicts, failed = [], []
 
     def work(_):
-        with Worker(options.planner) as worker:
+        with Worker(options.planner, options.quick) as worker:
             for seeds in waiting:
                 for seed, verdict in zip(seeds, worker.examine(seeds), strict=True):
                     verdicts.append(verdict)

@@ -59,8 +59,21 @@ class Launch:
 
 
 @dataclass
+class Raised:
+    exception: str
+    line: int
+    numbers: list  # Those in its message.
+
+    def matches(self, python):
+        """The wording may differ, so the numbers count only where both messages have some."""
+        if not python or (self.exception, self.line) != (python.exception, python.line):
+            return False
+        return not python.numbers or set(self.numbers) <= set(python.numbers)
+
+
+@dataclass
 class Case:
     source: str
     launches: list
     tuning: str
-    translates_checks: bool
+    unchecked: list  # The forms that have no checks, and so get no launch that raises.

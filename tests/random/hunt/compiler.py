@@ -20,7 +20,7 @@ class Refused(Exception):
 class Kernel:
     source: str
     options: str
-    sites: list  # For each check, the exception's name and line.
+    sites: list  # For each check, the exception's name, its line, and its values' types.
 
 
 @dataclass
@@ -52,7 +52,7 @@ def _describe(argument):
 
 
 def _sites(sites):
-    return [(site["exception"], site["line"]) for site in sites]
+    return [(site["exception"], site["line"], site["values"]) for site in sites]
 
 
 class Compiler:
@@ -79,6 +79,7 @@ class Compiler:
             source=case.source,
             form=form,
             tuning=case.tuning,
+            checked=form not in case.unchecked,
             is_cpu=self.is_cpu,
             dtypes=[_type_name(argument) for argument in launches[0].arguments.values()],
             launches=[
@@ -107,7 +108,10 @@ class Compiler:
             for a in launches[0].arguments.values()
         ]
         answer = self._ask(
-            source=case.source, form="translated", types=types, checked=case.translates_checks
+            source=case.source,
+            form="translated",
+            types=types,
+            checked="translated" not in case.unchecked,
         )
         [manifest] = json.loads(answer["manifest"])["kernels"]
         kernel = Kernel(

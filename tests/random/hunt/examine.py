@@ -1,5 +1,6 @@
 """Compares each form of many cases with CPython."""
 
+import random
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -31,18 +32,34 @@ class Verdict:
 def _compare(expected, state, error):
     """The kind of the difference and its details, or None."""
     if error:
-        ids, site = error
-        if (wanted := expected.errors.get(ids)) != site:
-            return "exception", f"work-item {ids} raises {site}, and in Python {wanted}"
+        ids, raised = error
+        wanted = expected.errors.get(ids)
+        if not raised.matches(wanted):
+            return "exception", f"work-item {ids} raises {raised}, and in Python {wanted}"
     elif expected.errors:
         return "exception", f"nothing is raised, and in Python {min(expected.errors.items())}"
     difference = expected.memory.difference(state, expected.after, has_raised=bool(error))
     return difference and ("value", difference)
 
 
+def _sample(trials, case):
+    """Keeps two kernels. One is the optimized variant that most launches share, since sharing is
+    where a lost condition shows, and the other is the general or the translated form."""
+    chooser = random.Random(case.source)
+    kept = []
+    for forms in (["optimized"], [chooser.choice(["general", "translated"])]):
+        kernels = [run.kernel for form, _, run, _ in trials if form in forms]
+        chooser.shuffle(kernels)
+        kept.append(max(kernels, key=kernels.count, default=None))
+    return [trial for trial in trials if trial[2].kernel in kept]
+
+
 class Examiner:
-    def __init__(self, planner):
-        self.device = Device()
+    """A quick one builds a sample of each program's kernels, with the driver's optimizer off."""
+
+    def __init__(self, planner, is_quick):
+        self.is_quick = is_quick
+        self.device = Device(optimizes=not is_quick)
         self.compiler = Compiler(planner, self.device.is_cpu)
 
     def _trials(self, case, forms, verdict):
@@ -59,18 +76,22 @@ class Examiner:
             except Refused as refusal:
                 refusals[form] = str(refusal)
                 continue
-            is_checked = form != "translated" or case.translates_checks
             trials += [
                 (form, k, run, expected)
                 for (k, expected), run in zip(defined.items(), runs, strict=True)
-                if run and (is_checked or not expected.errors)
+                if run and not (expected.errors and form in case.unchecked)
             ]
         for form, message in refusals.items():
             if len(refusals) < len(forms) or not FAIR_REFUSALS.search(message):
                 kind = re.sub(r"(?s).*?error: |\n.*|\d+", "", message)
                 verdict.mismatch = Mismatch(form, f"refusal ({kind})", message)
-        verdict.counts["programs refused" if refusals else "programs compared"] += 1
-        return [] if refusals else trials
+        if refusals:
+            verdict.counts["programs refused"] += 1
+            return []
+        if self.is_quick and forms == FORMS:
+            trials = _sample(trials, case)
+        verdict.counts["programs compared"] += bool(trials)
+        return trials
 
     def _launch(self, trials, verdict):
         for form, k, run, expected in trials:

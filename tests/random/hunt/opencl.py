@@ -11,7 +11,7 @@ import warnings
 import numpy as np
 import pyopencl as cl
 
-from .case import HEAP, Array
+from .case import HEAP, Array, Raised
 
 ERRORS = 512  # The reserved page has the error buffer, and then the dispatcher's slots.
 SLOT = 16
@@ -21,13 +21,25 @@ ASK = ", ".join(f"{{get_{query}(0), get_{query}(1), get_{query}(2)}}" for query 
 DEFINED = re.compile(
     r"^(?:static|kernel|constant) [^(\[=]*?(\w+)[(\[]|^} (?:.* )?(\w+);$|^typedef .* (\w+);$", re.M
 )
+HELPER = re.compile(r"^static [^(\n]*?(py_\w+)\(.*\n(?:[ #].*\n)*}\n", re.M)
 SIGNATURE = re.compile(r"^kernel void (\w+)\(([^)]*)\)", re.M)
 
 
-def _renamed(source, prefix):
-    """With a prefix on all that it defines."""
-    names = {name for found in DEFINED.findall(source) for name in found if name}
-    return re.sub(rf"\b(?:{'|'.join(names)})\b", rf"{prefix}\g<0>", source)
+def _renamed(source, prefix, helpers):
+    """With a prefix on all that it defines, and without the helpers that earlier kernels have."""
+    names = {name: prefix + name for found in DEFINED.findall(source) for name in found if name}
+    pattern = re.compile(rf"\b(?:{'|'.join(names)})\b")
+
+    def rename(text):
+        return pattern.sub(lambda found: names[found[0]], text)
+
+    def share(found):
+        whole, name = found.group(0, 1)
+        shared = helpers.setdefault(rename(whole.replace(name, "")) + name, names[name])
+        is_new, names[name] = shared == names[name], shared
+        return whole if is_new else ""
+
+    return rename(HELPER.sub(share, source))
 
 
 def _as_function(source):
@@ -53,6 +65,20 @@ def _dispatch(source):
     return f"{name}({', '.join(arguments)})"
 
 
+def _read_error(page, run):
+    site = int(page[:4].view(np.int32)[0])
+    if not site:
+        return None
+    exception, line, types = run.kernel.sites[site - 1]
+    words = page[8:ERRORS].view(np.int64).tolist()
+    numbers = [
+        word % 2**64 if type_ == "uint64" else word
+        for word, type_ in zip(words[3:], types, strict=False)
+        if "int" in type_
+    ]
+    return tuple(words[: run.rank]), Raised(exception, line, numbers)
+
+
 def _choose_device():
     """As clyth does, given CLYTH_DEVICE as "cpu", "gpu" or part of a name."""
     devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
@@ -62,12 +88,13 @@ def _choose_device():
 
 
 class Device:
-    def __init__(self):
+    def __init__(self, optimizes):
         # One build for every work-group size, and no cache of programs that never come again.
         os.environ.update(POCL_WORK_GROUP_SPECIALIZATION="0", POCL_KERNEL_CACHE="0")
         os.environ.update(CUDA_CACHE_DISABLE="1")
         device = _choose_device()
         self.name = device.name
+        self.optimizes = optimizes
         self.is_cpu = bool(device.type & cl.device_type.CPU)
         self.context = cl.Context([device])
         self.queue = cl.CommandQueue(self.context)
@@ -88,13 +115,18 @@ class Device:
             self._build_together([k for k in kernels if k.options == chosen], chosen)
 
     def _build_together(self, kernels, options):
-        sources, cases = [ASKED], {}
+        sources, cases, helpers = [ASKED], {}, {}
+        options += " -w"
+        if not self.optimizes:
+            # PoCL optimizes at the first launch whatever the options say.
+            sources.append("#pragma clang optimize off")
+            options += " -cl-opt-disable"
         for number, kernel in enumerate(kernels):
-            source = _renamed(kernel.source, f"k{number}_")
+            source = _renamed(kernel.source, f"k{number}_", helpers)
             if self.is_cpu and not re.search(r"\blocal |barrier\(", source):
                 cases[number] = f"case {number}: {_dispatch(source)}; break;"
                 source = _as_function(source)
-            sources.append(source)
+            sources += ["#pragma OPENCL FP_CONTRACT ON", source]  # As at the start of a file.
         sources += ["kernel void dispatcher(global uchar* heap) {", f"Asked asked = {{{ASK}}};"]
         sources += [f"switch (*(global int*)(heap + {ERRORS})) {{", *cases.values(), "}}"]
         with warnings.catch_warnings(action="ignore"):
@@ -129,7 +161,7 @@ class Device:
         return kernel, buffers
 
     def launch(self, run, memory):
-        """Gives the memory afterwards, and the error as a work-item and a site, if there is one."""
+        """Gives the memory afterwards, and the error as a work-item and what it Raised, if there is one."""
         state = [window.copy() for window in memory.before]
         state[0][:ERRORS] = 0
         kernel, _buffers = self._prepare(run, state[0])
@@ -138,6 +170,4 @@ class Device:
         cl.enqueue_nd_range_kernel(self.queue, kernel, run.size, run.local, run.offset)
         for (start, _), window in zip(memory.windows, state, strict=True):
             cl.enqueue_copy(self.queue, window, self.heap, src_offset=start)
-        site = int(state[0][:4].view(np.int32)[0])
-        ids = tuple(state[0][8:32].view(np.int64)[: run.rank].tolist())
-        return state, site and (ids, run.kernel.sites[site - 1])
+        return state, _read_error(state[0], run)

@@ -1,6 +1,7 @@
 """Runs a case in CPython. It changes no value: it only watches for the language's departures."""
 
 import ast
+import functools
 import inspect
 import itertools
 import re
@@ -13,6 +14,8 @@ import numpy as np
 
 import clyth.runtime as clrt
 
+from .case import Raised
+from .idioms import VECTORS
 from .memory import Memory
 
 FILE = "program.py"
@@ -28,7 +31,7 @@ class Departs(BaseException):
 class Expected:
     memory: Memory
     after: list
-    errors: dict  # By work-item, the exception's name and line.
+    errors: dict  # What each work-item has Raised.
 
 
 def _call(name, *arguments):
@@ -48,8 +51,11 @@ class _Watched(ast.NodeTransformer):
         return _call("_watch", self.generic_visit(node))
 
     def visit_Call(self, node):
-        if ast.unparse(node.func) == "clrt.barrier" if not node.args else False:
+        name = getattr(node.func, "attr", "")
+        if name == "barrier":
             return ast.copy_location(ast.Yield(), node)
+        if name.startswith("work_group_"):
+            return ast.copy_location(ast.YieldFrom(self.generic_visit(node)), node)
         return self.visit_UnaryOp(node)
 
     def visit_AugAssign(self, node):
@@ -87,10 +93,22 @@ def _shift(value, count):
     return value << count
 
 
+class _Vector(np.ndarray):
+    def __getattr__(self, lanes):
+        if set(lanes) - set("xyzw"):
+            raise AttributeError(lanes)
+        at = ["xyzw".index(lane) for lane in lanes]
+        return self[at if len(at) > 1 else at[0]]
+
+
+def _vector(type_, *lanes):
+    return np.array(lanes, type_).view(_Vector)
+
+
 class Oracle:
     def __init__(self, source):
         self.steps = 0
-        self.tiles = {}
+        self.tiles, self.offered = {}, {}
         self.scope = {
             "_watch": _watch,
             "_watch_items": _watch_items,
@@ -100,7 +118,13 @@ class Oracle:
         tree = ast.fix_missing_locations(_Watched().visit(ast.parse(source)))
         with warnings.catch_warnings(action="ignore"):
             exec(compile(tree, FILE, "exec", dont_inherit=True), self.scope)
-        self.scope["clrt"] = self.runtime = SimpleNamespace(**vars(clrt), local_array=self._tile)
+        self.scope["clrt"] = self.runtime = SimpleNamespace(
+            **vars(clrt),
+            local_array=self._tile,
+            work_group_reduce=functools.partial(self._combine, is_scan=False),
+            work_group_scan=functools.partial(self._combine, is_scan=True),
+        )
+        self.scope |= {name: functools.partial(_vector, type_) for type_, name in VECTORS.items()}
 
     def _step(self, _):
         self.steps += 1
@@ -109,6 +133,15 @@ class Oracle:
 
     def _tile(self, size, dtype):
         return self.tiles.setdefault(dtype, np.zeros(size, dtype))
+
+    def _combine(self, value, function, is_scan):
+        own = self.runtime.get_local_id(0)
+        self.offered[own] = value
+        yield
+        count = own + 1 if is_scan else self.together
+        result = functools.reduce(function, [self.offered[k] for k in range(count)])
+        yield
+        return result
 
     def _work_item(self, arguments):
         """Stops at each barrier."""
@@ -130,7 +163,8 @@ class Oracle:
                         raise Departs from error
                     frames = traceback.walk_tb(error.__traceback__)
                     lines = [n for frame, n in frames if frame.f_code.co_filename == FILE]
-                    errors[clrt.ids] = type(error).__name__, lines[-1]
+                    numbers = [*map(int, re.findall(r"-?\d+", str(error)))]
+                    errors[clrt.ids] = Raised(type(error).__name__, lines[-1], numbers)
         return errors
 
     def run(self, launch):
@@ -138,7 +172,7 @@ class Oracle:
         memory = Memory(launch)
         arguments = launch.arguments | memory.views
         clrt.sizes, clrt.offsets = launch.size, launch.offset
-        [together] = launch.local or [1]
+        self.together = together = launch.local[0] if launch.local else 1
         self.runtime.get_local_id = lambda _: (clrt.ids[0] - launch.offset[0]) % together
         ranges = [range(o, o + n) for o, n in zip(launch.offset, launch.size, strict=True)]
         ids = list(itertools.product(*ranges))

@@ -12,14 +12,17 @@ import numpy as np
 
 from .case import Case
 from .expressions import BINARY, Scope
+from .idioms import Idioms
 from .launches import OWN_INDICES, Parameter, Setting, make_launches
-from .objects import Objects
 from .statements import indent
 from .values import INTEGERS, SIGNED, SIZED, TYPES, WEAK, WITHIN, Sequence, Value, kind_of, name_of
 
 IMPORTS = """\
+import itertools
 import math
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,10 +30,12 @@ import clyth
 import clyth.runtime as clrt
 from clyth import bool_, complex64, complex128, float16, float32, float64
 from clyth import int8, int16, int32, int64, uint8, uint16, uint32, uint64
+from clyth import float4, int4, uchar4
 """
 PAIRS = list(itertools.product(TYPES, TYPES))
 WIDEST = {"b": np.int8, "i": np.int64, "f": np.float64, "c": np.complex128}
 MOST_RESULTS = 4
+UNCHECKED = {"optimized": 0.1, "general": 0.2, "translated": 0.5}
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ THEMES = {
 }
 
 
-class Program(Objects):
+class Program(Idioms):
     def __init__(self, choices, pair):
         theme = choices.weighted(THEMES)
         super().__init__(choices, theme, pair, choices.pick(0.02, 0.02, 0.1, 0.3))
@@ -77,9 +82,11 @@ class Program(Objects):
 
     def makers(self, depth):
         is_outermost = depth == 2
+        cooperates = is_outermost and self.setting.kind == "cooperative"
         return super().makers(depth) | {
             self.count: 0.15 * is_outermost,
-            self.exchange: 8 * (is_outermost and self.setting.kind == "cooperative"),
+            self.exchange: 8 * cooperates,
+            self.combine: 3 * cooperates,
         }
 
     def parameter(self, name, type_, role, rank=1):
@@ -101,6 +108,13 @@ class Program(Objects):
         if self.chance(0.3):
             lines = ["for _ in range(n % 3):", *indent(lines)]
         return [f"{tile} = clrt.local_array({size}, {name_of(type_)})", *lines]
+
+    def combine(self, _):
+        type_ = self.pick(int, *INTEGERS)
+        how, function = self.pick("reduce", "scan"), self.pick("max", "min", "lambda e, f: e ^ f")
+        name = Value(self.choices.name("combined"), type_)
+        line = f"{name} = clrt.work_group_{how}({self.of(type_, 1)}, {function})"
+        return [line, *self.mix_in(name)]
 
     def operand(self, array, type_):
         """A run-time value of exactly this type."""
@@ -224,6 +238,7 @@ def make_case(choices, seed):
     program = Program(choices, PAIRS[seed % len(PAIRS)])
     source = program.source()
     with choices.part("tuning"):
-        tuning, translates_checks = program.tuning(), not choices.chance(0.5)
+        tuning = program.tuning()
+        unchecked = [form for form, odds in UNCHECKED.items() if choices.chance(odds)]
     launches = make_launches(choices, program.setting, program.parameters)
-    return Case(source, launches, tuning, translates_checks)
+    return Case(source, launches, tuning, unchecked)

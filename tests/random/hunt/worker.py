@@ -16,12 +16,12 @@ from .programs import make_case
 PATIENCE = 300  # Seconds for a batch.
 
 
-def _serve(connection, planner, plant):
+def _serve(connection, planner, is_quick):
     os.setpgid(0, 0)
-    examiner = Examiner(planner)
+    examiner = Examiner(planner, is_quick)
     connection.send(examiner.device.name)
     while request := connection.recv():
-        cases, forms = request
+        cases, forms, plant = request
         try:
             cases = [make_case(Choices(c), c) if isinstance(c, int) else c for c in cases]
             connection.send(examiner.examine(cases, forms, plant))
@@ -32,8 +32,9 @@ def _serve(connection, planner, plant):
 
 
 class Worker:
-    def __init__(self, planner, plant=None):
-        self._arguments = planner, plant
+    def __init__(self, planner, is_quick):
+        self._arguments = planner, is_quick
+        self.plant = None  # A function that spoils the OpenCL C.
         self._start()
 
     def _start(self):
@@ -53,7 +54,7 @@ class Worker:
 
     def examine(self, cases, forms=FORMS):
         """A Verdict for each Case or seed."""
-        self._connection.send((cases, forms))
+        self._connection.send((cases, forms, self.plant))
         try:
             if self._connection.poll(PATIENCE):
                 answer = self._connection.recv()
