@@ -54,6 +54,14 @@ def _sample(trials, case):
     return [trial for trial in trials if trial[2].kernel in kept]
 
 
+def _spoiled(trials, plant):
+    """Those whose kernel it changes."""
+    sources = {run.kernel: run.kernel.source for _, _, run, _ in trials}
+    for kernel, source in sources.items():
+        kernel.source = plant(source)
+    return [trial for trial in trials if trial[2].kernel.source != sources[trial[2].kernel]]
+
+
 class Examiner:
     """A quick one builds a sample of each program's kernels, with the driver's optimizer off."""
 
@@ -120,8 +128,7 @@ class Examiner:
         verdicts = [Verdict() for _ in cases]
         work = [(self._trials(c, forms, v), v) for c, v in zip(cases, verdicts, strict=True)]
         if plant:
-            for kernel in {run.kernel for trials, _ in work for _, _, run, _ in trials}:
-                kernel.source = plant(kernel.source)
+            work = [(_spoiled(trials, plant), verdict) for trials, verdict in work]
         if work := [(trials, verdict) for trials, verdict in work if trials]:
             self._build_and_launch(work)
         return verdicts

@@ -161,7 +161,7 @@ class Device:
         return kernel, buffers
 
     def launch(self, run, memory):
-        """Gives the memory afterwards, and the error as a work-item and what it Raised, if there is one."""
+        """Gives the memory afterwards, and any error, as a work-item and what it Raised."""
         state = [window.copy() for window in memory.before]
         state[0][:ERRORS] = 0
         kernel, _buffers = self._prepare(run, state[0])
