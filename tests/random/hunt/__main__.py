@@ -1,8 +1,10 @@
 """Compares random programs with CPython, and prints each that differs. scripts/hunt runs this."""
 
 import argparse
+import math
 import os
 import sys
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -20,6 +22,7 @@ def _parse():
     parser.add_argument("seeds", type=_seeds, help="one seed, or FIRST:END")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes to use")
     parser.add_argument("--quick", action="store_true", help="build less, and unoptimized")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="when to stop early")
     parser.add_argument("--shrink", type=int, default=3, help="how many mismatches to shrink")
     parser.add_argument("--planner", required=True, help=argparse.SUPPRESS)
     return parser.parse_args()
@@ -27,7 +30,8 @@ def _parse():
 
 def main():
     options = _parse()
-    waiting = iter(batches(options.seeds))
+    waiting = iter(batches(options.seeds, options.quick))
+    deadline = time.monotonic() + options.seconds
     verdicts, failed = [], []
 
     def work(_):
@@ -39,13 +43,15 @@ def main():
                         failed.append(seed)
                         shrinks = len(failed) <= options.shrink
                         print(report(worker, seed, verdict.mismatch, shrinks), flush=True)
-                    if len(verdicts) % 1000 == 0:
+                    if len(verdicts) % 500 == 0:
                         print(f"{len(verdicts)} done", file=sys.stderr)
+                if time.monotonic() > deadline:
+                    break
             return worker.device
 
     with ThreadPoolExecutor(options.jobs) as pool:
         [device] = set(pool.map(work, range(options.jobs)))
-    print(f"On {device}:")
+    print(f"Seeds {options.seeds.start}:{options.seeds.start + len(verdicts)} on {device}:")
     for name, count in sorted(sum((verdict.counts for verdict in verdicts), Counter()).items()):
         print(f"{count:8} {name}")
     print(f"{len(failed):8} mismatches", *sorted(failed))

@@ -4,6 +4,7 @@ PoCL spends more on each kernel of a program than a small one's code costs. So t
 become functions, and one dispatcher reads from the heap which to call and with what.
 """
 
+import functools
 import os
 import re
 import warnings
@@ -91,7 +92,7 @@ class Device:
     def __init__(self, optimizes):
         # One build for every work-group size, and no cache of programs that never come again.
         os.environ.update(POCL_WORK_GROUP_SPECIALIZATION="0", POCL_KERNEL_CACHE="0")
-        os.environ.update(CUDA_CACHE_DISABLE="1")
+        os.environ.update(CUDA_CACHE_DISABLE="1", PYOPENCL_NO_CACHE="1")
         device = _choose_device()
         self.name = device.name
         self.optimizes = optimizes
@@ -165,9 +166,10 @@ class Device:
         state = [window.copy() for window in memory.before]
         state[0][:ERRORS] = 0
         kernel, _buffers = self._prepare(run, state[0])
-        for (start, _), window in zip(memory.windows, state, strict=True):
-            cl.enqueue_copy(self.queue, self.heap, window, dst_offset=start, is_blocking=False)
+        windows = [(start, w) for (start, _), w in zip(memory.windows, state, strict=True)]
+        copy = functools.partial(cl.enqueue_copy, self.queue, is_blocking=False)
+        events = [copy(self.heap, window, dst_offset=start) for start, window in windows]
         cl.enqueue_nd_range_kernel(self.queue, kernel, run.size, run.local, run.offset)
-        for (start, _), window in zip(memory.windows, state, strict=True):
-            cl.enqueue_copy(self.queue, window, self.heap, src_offset=start)
+        events += [copy(window, self.heap, src_offset=start) for start, window in windows]
+        cl.wait_for_events(events)
         return state, _read_error(state[0], run)

@@ -4,11 +4,11 @@ from .choices import Choices
 from .programs import IMPORTS, make_case
 from .shrink import shrink
 
-BATCH = 100  # Programs in one build.
 
-
-def batches(seeds):
-    return [list(seeds[first : first + BATCH]) for first in range(0, len(seeds), BATCH)]
+def batches(seeds, is_quick):
+    """The programs of each build."""
+    size = 100 if is_quick else 20
+    return [list(seeds[first : first + size]) for first in range(0, len(seeds), size)]
 
 
 def report(worker, seed, mismatch, shrinks=True):
