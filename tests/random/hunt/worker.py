@@ -13,7 +13,9 @@ from .compiler import FORMS
 from .examine import Examiner, Mismatch, Verdict
 from .programs import make_case
 
-PATIENCE = 300  # Seconds for a batch.
+# Seconds for a batch. A loaded machine must not look like a hang, so the clock's limit is far off.
+MOST_CPU_TIME = 120
+PATIENCE = 3600
 
 
 def _serve(connection, planner, is_quick):
@@ -22,6 +24,7 @@ def _serve(connection, planner, is_quick):
     connection.send(examiner.device.name)
     while request := connection.recv():
         cases, forms, plant = request
+        signal.setitimer(signal.ITIMER_PROF, MOST_CPU_TIME)
         try:
             cases = [make_case(Choices(c), c) if isinstance(c, int) else c for c in cases]
             connection.send(examiner.examine(cases, forms, plant))
