@@ -7,7 +7,7 @@ import pytest
 from hunt.choices import Choices
 from hunt.compiler import FORMS
 from hunt.programs import make_case
-from hunt.search import report
+from hunt.report import report
 from hunt.shrink import shrink
 from hunt.worker import Worker
 from plants import PLANTS, a_loop_misses_its_last_iteration

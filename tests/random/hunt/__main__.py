@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from .search import batches, report
+from .report import report
 from .worker import Worker
 
 
@@ -21,8 +21,9 @@ def _parse():
     parser = argparse.ArgumentParser("scripts/hunt", description=__doc__)
     parser.add_argument("seeds", type=_seeds, help="one seed, or FIRST:END")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes to use")
-    parser.add_argument("--quick", action="store_true", help="build less, and unoptimized")
+    parser.add_argument("--quick", action="store_true", help="build two kernels of each program")
     parser.add_argument("--seconds", type=float, default=math.inf, help="when to stop early")
+    parser.add_argument("--batch", type=int, default=50, help="programs in one build")
     parser.add_argument("--shrink", type=int, default=3, help="how many mismatches to shrink")
     parser.add_argument("--planner", required=True, help=argparse.SUPPRESS)
     return parser.parse_args()
@@ -30,7 +31,8 @@ def _parse():
 
 def main():
     options = _parse()
-    waiting = iter(batches(options.seeds, options.quick))
+    size = options.batch
+    waiting = iter([options.seeds[k : k + size] for k in range(0, len(options.seeds), size)])
     deadline = time.monotonic() + options.seconds
     verdicts, failed = [], []
 

@@ -63,11 +63,11 @@ def _spoiled(trials, plant):
 
 
 class Examiner:
-    """A quick one builds a sample of each program's kernels, with the driver's optimizer off."""
+    """A quick one builds two kernels of each program, and on a CPU does not optimize them."""
 
     def __init__(self, planner, is_quick):
         self.is_quick = is_quick
-        self.device = Device(optimizes=not is_quick)
+        self.device = Device(is_quick)
         self.compiler = Compiler(planner, self.device.is_cpu)
 
     def _trials(self, case, forms, verdict):

@@ -110,7 +110,7 @@ class _Launcher:
         ends = [size + offset for size, offset in zip(self.size, self.offset, strict=True)]
         length = self._extent(max(ends[0], self.width))
         if self.is_huge and parameter.role != "counts":
-            length = self.random.choice([length, length, 7, 2**31 - 1, 2**31, 2**31 + 1])
+            length = self.random.choice([length] * 6 + [7, 2**31 - 1, 2**31, 2**31 + 1])
         elif length > 2**20:
             length = 7
         return (length, self._extent(max([self.width, *ends[1:2]])))[: parameter.rank]
@@ -135,7 +135,9 @@ class _Launcher:
             self.end + (offset + span) // ALIGNMENT * ALIGNMENT + 2 * ALIGNMENT,
         )
 
-        if self.is_huge and not self.has_far and 1 < shape[0] < 10 and self.random.random() < 0.5:
+        # Only bytes can lie 2**31 elements apart in this heap.
+        may_be_far = self.is_huge and not self.has_far and 1 < shape[0] < 40
+        if may_be_far and self.random.random() < (0.9 if item == 1 else 0.1):
             self.has_far = True
             origin = HEAP - 2**31 - 2**20
             if self.random.random() < 0.5 and abs(strides[0]) * shape[0] >= span // 2:

@@ -22,7 +22,7 @@ ASK = ", ".join(f"{{get_{query}(0), get_{query}(1), get_{query}(2)}}" for query 
 DEFINED = re.compile(
     r"^(?:static|kernel|constant) [^(\[=]*?(\w+)[(\[]|^} (?:.* )?(\w+);$|^typedef .* (\w+);$", re.M
 )
-HELPER = re.compile(r"^static [^(\n]*?(py_\w+)\(.*\n(?:[ #].*\n)*}\n", re.M)
+HELPER = re.compile(r"^(?:__attribute__.*\n)?static [^(\n]*?(py_\w+)\(.*\n(?:[ #].*\n)*}\n", re.M)
 SIGNATURE = re.compile(r"^kernel void (\w+)\(([^)]*)\)", re.M)
 
 
@@ -89,13 +89,13 @@ def _choose_device():
 
 
 class Device:
-    def __init__(self, optimizes):
+    def __init__(self, is_quick):
         # One build for every work-group size, and no cache of programs that never come again.
         os.environ.update(POCL_WORK_GROUP_SPECIALIZATION="0", POCL_KERNEL_CACHE="0")
         os.environ.update(CUDA_CACHE_DISABLE="1", PYOPENCL_NO_CACHE="1")
         device = _choose_device()
         self.name = device.name
-        self.optimizes = optimizes
+        self.is_quick = is_quick
         self.is_cpu = bool(device.type & cl.device_type.CPU)
         self.context = cl.Context([device])
         self.queue = cl.CommandQueue(self.context)
@@ -118,7 +118,7 @@ class Device:
     def _build_together(self, kernels, options):
         sources, cases, helpers = [ASKED], {}, {}
         options += " -w"
-        if not self.optimizes:
+        if self.is_quick and self.is_cpu:
             # PoCL optimizes at the first launch whatever the options say.
             sources.append("#pragma clang optimize off")
             options += " -cl-opt-disable"

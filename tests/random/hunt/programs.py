@@ -74,7 +74,7 @@ class Program(Idioms):
             axes=self.pick(*itertools.permutations(range(rank))),
             local=self.pick(4, 2, 8) if kind == "cooperative" else None,
             is_tight=self.risk > 0.05,
-            may_be_huge=not theme.views,
+            may_be_huge=not (theme.views or theme.objects),  # They iterate over whole arrays.
         )
         own = [form.format(id=self.ids[d], d=d) for d, form in enumerate(self.setting.own)]
         self.own = ", ".join(own[d] for d in self.setting.axes)

@@ -34,6 +34,7 @@ class Statements(Expressions):
             self.accumulate: 2 * theme.indices * has_variables,
             self.guarded_access: 2 * theme.indices * has_variables,
             self.store: 2 * writes,
+            self.recur: 1.5 * theme.indices * writes * (depth > 0),
             self.leave: 0.7 * theme.control,
             self.fail: self.risk,
             self.hand_out: 3 * (scope.yields is not None),
@@ -223,6 +224,20 @@ class Statements(Expressions):
         if sequence.is_written and self.chance(0.6):
             return self.augment_by(place, self.element(0))
         return self.mix_in(place)
+
+    def recur(self, _):
+        """A plain loop that may read what it wrote, as in those whose loads are made early."""
+        target = self.pick(*(s for s in self.scope.sequences if s.is_written))
+        source = self.pick(target, *(s for s in self.scope.sequences if s.rank == 1))
+        counter = self.choices.name("k")
+        heads = ["1, len({t})", "1, len({t}), i % 2 + 1", "1 + i % 2, min(len({t}), len({s}))"]
+        read = Value(f"{source}[{counter} - 1]", source.type)
+        if kind_of(source.type) == "i" and self.chance(0.6):
+            read = Value(f"{source}[int({read} & 3) - 2]", source.type)
+        return [
+            f"for {counter} in range({self.fill(heads, t=target, s=source)}):",
+            *indent(self.augment_by(Value(f"{target}[{counter}]", target.type), read)),
+        ]
 
     def name_view(self, _):
         array = self.array()

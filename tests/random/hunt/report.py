@@ -1,14 +1,8 @@
-"""Examines a range of seeds, and puts what it finds into words."""
+"""Puts a mismatch into words."""
 
 from .choices import Choices
 from .programs import IMPORTS, make_case
 from .shrink import shrink
-
-
-def batches(seeds, is_quick):
-    """The programs of each build."""
-    size = 100 if is_quick else 20
-    return [list(seeds[first : first + size]) for first in range(0, len(seeds), size)]
 
 
 def report(worker, seed, mismatch, shrinks=True):
