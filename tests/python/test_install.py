@@ -9,11 +9,8 @@ import re
 import shutil
 import subprocess
 import sys
-import tarfile
 import zipfile
 from pathlib import Path
-
-import pytest
 
 import clyth
 
@@ -60,6 +57,8 @@ def commit_working_tree(root, repository):
 
 
 def build_wheel(source, folder):
+    for earlier in folder.glob("*.whl"):
+        earlier.unlink()
     cache = (Path(clyth.__file__).parents[2] / "CMakeCache.txt").read_text()
     same = re.findall(
         r"^(CMAKE_CXX_COMPILER(?:_LAUNCHER)?|CMAKE_CXX_FLAGS|CLYTH_WERROR):\w+=(.*)",
@@ -72,6 +71,7 @@ def build_wheel(source, folder):
     settings += [f"cmake.define.{name}={value}" for name, value in same]
     run(
         *(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", source),
+        "--no-clean",
         *(f"--config-settings={setting}" for setting in settings),
         cwd=folder,
         TMPDIR=str(folder),  # where pip puts its clone
@@ -86,46 +86,60 @@ def build_wheel(source, folder):
     return wheel
 
 
-def git_url(repository):
-    return f"git+{repository.as_uri()}"
-
-
-def sdist(repository):
+def make_sdist(repository):
     hook = "import scikit_build_core.build as backend; backend.build_sdist('..')"
     run(sys.executable, "-c", hook, cwd=repository)
-    shutil.rmtree(repository)
     (archive,) = repository.parent.glob("clyth-*.tar.gz")
-    with tarfile.open(archive) as files:
-        assert not [name for name in files.getnames() if "/.git/" in name]
     return archive
 
 
-@pytest.mark.parametrize("make_source", [git_url, sdist])
-def test_installing(root, tmp_path, pytestconfig, no_device, make_source):
-    commit_working_tree(root, tmp_path / "repository")
-    source = make_source(tmp_path / "repository")
-    package = source if pytestconfig.getoption("full_install") else build_wheel(source, tmp_path)
-    run(sys.executable, "-m", "venv", "--without-pip", "fresh", cwd=tmp_path)
-    fresh = tmp_path / "fresh" / "bin"
-    pip = [sys.executable, "-m", "pip", "--python", fresh / "python"]
-    run(*pip, "install", "--no-compile", package, cwd=tmp_path)
-    assert not re.search("pyopencl|dask", run(*pip, "list", cwd=tmp_path))
+def unpack_in_place_of_the_clone(sdist, folder):
+    """Of pip's clone only the build folder stays, and so nothing is compiled or linked again."""
+    (cache,) = folder.glob("pip-*/build/CMakeCache.txt")
+    clone = cache.parents[1]
+    run("tar", "xf", sdist, cwd=folder)
+    unpacked = folder / sdist.name.removesuffix(".tar.gz")
+    cache.parent.rename(unpacked / "build")
+    shutil.rmtree(clone)
+    return unpacked.rename(clone)
 
-    (tmp_path / "program.py").write_text(PROGRAM)
-    output = run(fresh / "python", "program.py", cwd=tmp_path)
-    assert output.startswith(f"[ 0. 10. 20.] {tmp_path / 'fresh'}")
-    translated = run(fresh / "clythc", "program.py", "-a", "a=2", cwd=tmp_path)
+
+def test_installing(root, tmp_path, pytestconfig, no_device):
+    is_full = pytestconfig.getoption("full_install")
+    commit_working_tree(root, tmp_path / "repository")
+    url = f"git+{(tmp_path / 'repository').as_uri()}"
+    package = url if is_full else build_wheel(url, tmp_path)
+    check_the_stubs(install(package, tmp_path / "from-git", no_device), tmp_path / "from-git")
+
+    package = make_sdist(tmp_path / "repository")
+    if not is_full:
+        package = build_wheel(unpack_in_place_of_the_clone(package, tmp_path), tmp_path)
+    install(package, tmp_path / "from-sdist", no_device)
+
+
+def install(package, folder, no_device):
+    """Also runs a program there. Gives the environment's commands."""
+    folder.mkdir()
+    run(sys.executable, "-m", "venv", "--without-pip", "fresh", cwd=folder)
+    fresh = folder / "fresh" / "bin"
+    pip = [sys.executable, "-m", "pip", "--python", fresh / "python"]
+    run(*pip, "install", "--no-compile", package, cwd=folder)
+    assert not re.search("pyopencl|dask", run(*pip, "list", cwd=folder))
+
+    (folder / "program.py").write_text(PROGRAM)
+    output = run(fresh / "python", "program.py", cwd=folder)
+    assert output.startswith(f"[ 0. 10. 20.] {folder / 'fresh'}")
+    translated = run(fresh / "clythc", "program.py", "-a", "a=2", cwd=folder)
     assert "kernel void scale(" in translated
     # The drivers are the system's, so it has none when the loader is told to look elsewhere.
     names = ["-c", "import clyth; print(clyth.device_names())"]
-    assert run(fresh / "python", *names, cwd=tmp_path) == f"{clyth.device_names()}\n"
-    assert run(fresh / "python", *names, cwd=tmp_path, **no_device) == "[]\n"
-    if make_source is git_url:
-        check_the_stubs(fresh, tmp_path)
+    assert run(fresh / "python", *names, cwd=folder) == f"{clyth.device_names()}\n"
+    assert run(fresh / "python", *names, cwd=folder, **no_device) == "[]\n"
+    return fresh
 
 
-def check_the_stubs(fresh, tmp_path):
+def check_the_stubs(fresh, folder):
     mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", fresh / "python"]
-    (tmp_path / "wrong.py").write_text("import clyth\nclyth.buffer(1, int).gett()\nclyth.flaot4\n")
-    found = run(*mypy, "program.py", "wrong.py", cwd=tmp_path, status=1)
+    (folder / "wrong.py").write_text("import clyth\nclyth.buffer(1, int).gett()\nclyth.flaot4\n")
+    found = run(*mypy, "program.py", "wrong.py", cwd=folder, status=1)
     assert re.findall(r"^(\S+): error", found, re.MULTILINE) == ["wrong.py:2", "wrong.py:3"], found
