@@ -4,6 +4,7 @@ import argparse
 import ctypes
 import gc
 import importlib.util
+import itertools
 import sys
 from collections.abc import Callable
 
@@ -83,12 +84,12 @@ def report(name: str, work: Callable[[int, int], None], count: int) -> None:
         gc.collect()
         return host_bytes(), device_bytes()
 
-    before, later = after(0, count // 5), after(count // 5, count)
-    host, device = (
-        "-" if a is None or b is None else f"{(b - a) / count:.2f}"
-        for a, b in zip(before, later, strict=True)
-    )
-    print(f"{count:9} {name:18}{host:>10}{device:>10}", flush=True)
+    part = count // 5
+    marks = [after(k * part, part) for k in range(6)]
+    for memory, sizes in zip(("host", "device"), zip(*marks, strict=True), strict=True):
+        if None not in sizes:
+            growths = (f"{(b - a) / 1e3:9.1f}" for a, b in itertools.pairwise(sizes))
+            print(f"{f'{count} {name}, {memory}':32}", *growths, flush=True)
 
 
 def main() -> None:
@@ -97,7 +98,7 @@ def main() -> None:
     parser.add_argument("--specializations", type=int, default=1000)
     options = parser.parse_args()
     print(clyth.current_queue().device_name)
-    print(f"{'Bytes kept for each':28}{'host':>10}{'device':>10}")
+    print("Growth in kB over each fifth of the run")
     if options.launches:
         report("launches", launch_many, options.launches)
     if options.specializations:
