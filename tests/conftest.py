@@ -22,6 +22,11 @@ def pytest_addoption(parser):
         help="fail, rather than skip, the tests that need Clang if the build lacks it",
     )
     parser.addoption(
+        "--whole-library",
+        action="store_true",
+        help="compare the parser with CPython's on every file of the standard library",
+    )
+    parser.addoption(
         "--no-optimize",
         action="store_true",
         help="run the language tests on the variant that assumes nothing",

@@ -1,6 +1,7 @@
 """The parser and the analysis of scopes against the running CPython."""
 
 import ast
+import random
 import re
 import symtable
 import sys
@@ -58,6 +59,30 @@ def test_library_module(probe, module):
         ours.split("\n"), python_dump(source, spans).split("\n"), strict=True
     ):
         assert line == expected
+
+
+def library_files():
+    folder = Path(sysconfig.get_path("stdlib"))
+    return sorted(path for path in folder.rglob("*.py") if "site-packages" not in path.parts)
+
+
+def test_the_standard_library(clythc, pytestconfig):
+    paths = library_files()
+    if not pytestconfig.getoption("whole_library"):
+        paths = random.Random(0).sample([p for p in paths if p.stat().st_size < 20_000], 30)
+    differing, refused = [], 0
+    for path in paths:
+        result = clythc(path, "--emit", "ast", status=None)
+        try:
+            expected = 0, python_dump(path.read_bytes(), spans=False) + "\n"
+        except SyntaxError:
+            expected = 1, ""
+            refused += 1
+        if (result.status, result.stdout) != expected:
+            differing.append(str(path))
+    print(f"{len(paths)} files, of which CPython refuses {refused}")
+    assert len(paths) >= 30
+    assert differing == []
 
 
 def test_every_prefix_of_a_snippet_is_survived(probe):
