@@ -14,12 +14,6 @@ using namespace ir;
 
 namespace {
 
-/// Whether it is in the user's code, and not generated or in a library such as `<cmath>`.
-bool is_users(const Span& span, const Program& program) {
-  return span.file != nullptr &&
-         (span.file == program.kernel().span.file || !span.file->name().starts_with('<'));
-}
-
 /// Visits each expression of a function with the nearest place that the user wrote.
 void walk_placed(const Program& program, int index, Span span,
                  Callback<void(const Expr&, Span)> visit) {

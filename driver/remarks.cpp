@@ -57,10 +57,6 @@ std::string name_of(const ir::Variable& variable) {
   return name;
 }
 
-bool is_users(ir::Span span) {
-  return span.file != nullptr && !span.file->name().starts_with(frontend::kLibraryPrefix);
-}
-
 /// A program whose statements each know their cause, and their place in the user's source.
 class Trace {
  public:
@@ -86,7 +82,7 @@ class Trace {
 
   /// For library code, the user's call that led to it.
   [[nodiscard]] ir::Span place(int f, ir::Span span) const {
-    return is_users(span) ? span : all_[f].place;
+    return ir::is_users(span, program_) ? span : all_[f].place;
   }
 
   [[nodiscard]] Cause cause(int f, const ir::Expr& expr) const {
@@ -279,8 +275,8 @@ std::vector<Remark> remark_on_widths(const Compiled& compiled) {
     ir::for_each_target(stmt, [&](ir::VarId id) {
       const ir::Variable& variable = program.functions[f].variables[id];
       const auto* assign = stmt.as<ir::Assign>();
-      if (!variable.type->is(Scalar::Int64) || !is_users(stmt.span) || name_of(variable).empty() ||
-          (assign != nullptr && assign->value->is_constant()))
+      if (!variable.type->is(Scalar::Int64) || !ir::is_users(stmt.span, program) ||
+          name_of(variable).empty() || (assign != nullptr && assign->value->is_constant()))
         return;
       add(fmt::format("'{}'", name_of(variable)), trace.cause(f, *program.functions[f].read(id)));
       integers.reset();

@@ -29,4 +29,9 @@ Note caller_note(const Fault::Caller& caller) {
   return {"'" + caller.callee + "' is called here", caller.span.location()};
 }
 
+bool is_users(Span span, const Program& program) {
+  return span.file != nullptr &&
+         (span.file == program.kernel().span.file || !span.file->name().starts_with("<clyth"));
+}
+
 }  // namespace clyth::ir

@@ -194,4 +194,8 @@ struct Program {
   [[nodiscard]] const Function& kernel() const { return functions.front(); }
 };
 
+/// Whether it is in the user's code: not generated, nor in a file of clyth's own that the kernel
+/// calls into. The names of those start with "<clyth".
+bool is_users(Span span, const Program& program);
+
 }  // namespace clyth::ir

@@ -10,7 +10,7 @@ namespace clyth::frontend {
 Algorithms::Algorithms(std::string name, std::string_view source)
     : name_(std::move(name)),
       tree_(ast::parse_module(
-          std::make_shared<const ir::SourceFile>("<" + name_ + ">", std::string(source)))) {}
+          std::make_shared<const ir::SourceFile>("<clyth " + name_ + ">", std::string(source)))) {}
 
 std::optional<Value> Algorithms::find(std::string_view name) {
   if (name == "np") return provided_module("numpy");

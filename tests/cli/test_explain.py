@@ -65,6 +65,15 @@ def test_each_line_gets_its_remarks(explain):
     assert not lines
 
 
+def test_the_inside_of_a_provided_function_is_shown_at_its_call(clythc, tmp_path):
+    call = "x[0] = math.isqrt(int(x[0])) + np.gcd(x[1], x[2])"
+    imports = "import math, clyth, numpy as np"
+    (tmp_path / "k.py").write_text(f"{imports}\n@clyth.task\ndef k(x):\n    {call}\n")
+    text = clythc("run", "k.py", "-a", "x=zeros(3, int64)", "--explain").stdout
+    assert re.findall(r"^(.*:\d+): ", text, re.MULTILINE) == ["k.py:4"]
+    assert "64-bit" in by_line(text)[4]
+
+
 def test_it_is_about_this_launch(explain):
     lines = by_line(explain("mixed", *MIXED, "-a", "shift=0"))
     assert "64-bit" not in lines[15]
