@@ -64,8 +64,6 @@ class Batcher {
     return loads && (has_checks_ || !loop_.step->is_constant() || any_stmt(loop_.body, invokes));
   }
 
-  [[nodiscard]] bool has_checks() const { return has_checks_; }
-
   void write(int copies, Body& out) {
     const Type* type = loop_.start->type;
     const ExprPtr next = define("next", loop_.start, out);

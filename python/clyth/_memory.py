@@ -16,7 +16,7 @@ from clyth._errors import DeviceMemoryError
 from clyth._operators import Operators, library
 from clyth._records import from_ctypes
 from clyth._types import Type
-from clyth._values import element_of
+from clyth._values import address_of, element_of
 
 if TYPE_CHECKING:
     from clyth.array._expression import Node
@@ -35,10 +35,6 @@ def to_shape(shape: Any) -> Shape:
 
 def packed_strides(shape: Shape, itemsize: int) -> Shape:
     return tuple(itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
-
-
-def _address(array: npt.NDArray[Any]) -> int:
-    return int(array.__array_interface__["data"][0])
 
 
 def _unmasked(values: Any, dtype: Any = None) -> npt.NDArray[Any]:
@@ -351,7 +347,7 @@ class DeviceArray(Operators):
         return np.lib.stride_tricks.as_strided(np.empty(1, NOTHING), self._shape, self._strides)
 
     def _like(self, view: npt.NDArray[Any], outline: npt.NDArray[Any]) -> "DeviceArray":
-        offset = self._offset + _address(view) - _address(outline)
+        offset = self._offset + address_of(view) - address_of(outline)
         return DeviceArray(self._storage, self._element, view.shape, view.strides, offset)
 
     # Other users of OpenCL

@@ -5,6 +5,7 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
 from clyth._records import is_structure, record_type
 from clyth._types import TYPES, Type
@@ -28,6 +29,10 @@ def element_of(spelling: Any) -> Type:
         raise TypeError(f"kernels take {known}, not {dtype}")
     element: Type = TYPES[key]
     return element
+
+
+def address_of(array: npt.NDArray[Any]) -> int:
+    return int(array.__array_interface__["data"][0])
 
 
 def describe(value: object) -> str:

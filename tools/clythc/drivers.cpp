@@ -4,12 +4,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <string>
 #include <utility>
+
+#include "tools/clythc/environment.hpp"
 
 namespace clyth::tools {
 namespace {
@@ -24,11 +25,6 @@ struct Driver {
   std::string origin;  ///< The file or variable that names it.
   std::string library;
 };
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 Driver read_registration(const fs::path& file) {
   Driver driver{file};

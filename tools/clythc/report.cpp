@@ -4,10 +4,11 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <string_view>
 #include <utility>
+
+#include "tools/clythc/environment.hpp"
 
 namespace clyth::tools {
 namespace {
@@ -29,11 +30,6 @@ constexpr Label kNote{"note", "1;36"};
 
 Label label_of(const Diagnostic& diagnostic) {
   return diagnostic.severity == Severity::Error ? kError : kWarning;
-}
-
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
 }
 
 bool uses_colour() {

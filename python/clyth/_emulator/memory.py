@@ -18,7 +18,7 @@ from clyth._emulator.races import ATOMIC, READ, WRITE, Shadow
 from clyth._emulator.state import Launch
 from clyth._groups import Fields
 from clyth._records import from_ctypes
-from clyth._values import element_of
+from clyth._values import address_of, element_of
 from clyth._vectors import Type, Vector, part_of, vector
 
 Index = tuple[int, ...]
@@ -28,10 +28,6 @@ Function = Callable[..., Any]
 #: The functions and methods that give a view where they can, and so read nothing.
 _VIEWS = ("transpose", "swapaxes", "reshape", "ravel", "flip", "real", "imag")
 _READ_NOTHING = ("zeros_like", "ones_like", "empty_like", "full_like", "shape", "size", "ndim")
-
-
-def _address(data: Data) -> int:
-    return int(data.__array_interface__["data"][0])
 
 
 def _boundaries(dtype: np.dtype[Any]) -> Iterator[int]:
@@ -57,7 +53,7 @@ class Watch(NamedTuple):
 
     def show(self, cell: int) -> str:
         grids = np.indices(self.whole.shape, sparse=True)
-        starts = _address(self.whole) + sum(map(operator.mul, grids, self.whole.strides))
+        starts = address_of(self.whole) + sum(map(operator.mul, grids, self.whole.strides))
         within = (cell - np.asarray(starts) // self.cell_size) * self.cell_size
         at = np.argwhere((within >= 0) & (within < self.whole.itemsize))[0][: self.ndim]
         return f"{self.name}[{', '.join(map(str, at)) or '()'}]"
@@ -72,7 +68,7 @@ class Array:
     def __init__(self, data: Data, element: Type, watch: Watch | None = None) -> None:
         self._data, self._watch = data, watch
         if watch is not None:
-            self._origin = _address(data) // watch.cell_size
+            self._origin = address_of(data) // watch.cell_size
             self._steps = [stride // watch.cell_size for stride in data.strides]
             self._parts = tuple(range(data.itemsize // watch.cell_size))
         self._is_scalar = element.lanes == 1
@@ -511,7 +507,7 @@ def global_arrays(
     wrapped = {}
     for block in blocks:
         views = [arrays[name] for name in block]
-        distances = [_address(view) - _address(views[0]) for view in views]
+        distances = [address_of(view) - address_of(views[0]) for view in views]
         cell_size = math.gcd(
             *distances, *(n for v in views for n in (*_boundaries(v.dtype), *v.strides))
         )
