@@ -21,7 +21,7 @@ void fold_temporaries(Function& function);
 /// Removes what has no effect on memory or on results, and the parameters that nothing reads.
 void remove_dead_code(Program& program, bool keep_kernel_parameters);
 
-/// The three above, until they find nothing more.
+/// Splits variables, and then runs the other three above until they find nothing more.
 void simplify(Program& program, bool keep_kernel_parameters);
 
 /// Makes equal functions one, and drops those that the kernel does not reach.
