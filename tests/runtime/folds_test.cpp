@@ -27,6 +27,9 @@ TEST(Folds, HaveNumPysTypesAndShapes) {
   EXPECT_EQ(sum(m, {0}).get<std::int64_t>(), (Longs{12, 9, 1}));
   EXPECT_EQ(mean(m, {0}).get<double>(), (std::vector{6.0, 4.5, 0.5}));
   EXPECT_EQ(argmax(m.transpose()).item<std::int64_t>(), 1);
+  EXPECT_EQ(argmin(m, {1}).get<std::int64_t>(), (Longs{2, 1}));
+  EXPECT_EQ(prod(m, {0}).get<std::int64_t>(), (Longs{27, 0, -20}));
+  EXPECT_EQ(cumprod(m).get<std::int64_t>(), (Longs{3, 27, -108, -972, 0, 0}));
   const Array running = cumsum(m, -1);
   EXPECT_EQ(running.shape(), m.shape());
   EXPECT_EQ(running.get<std::int64_t>(), (Longs{3, 12, 8, 9, 9, 14}));
