@@ -144,7 +144,9 @@ void ProgramCache::evict() {
 Handle<cl_kernel> ProgramCache::build(const Variant& variant) const {
   // Without -w, some drivers print a count of their warnings to standard error. With it, they
   // accept any pointer for an extern function.
-  const std::string options = (variant.externs.empty() ? "-w " : "") + variant.build_options;
+  std::string options = (variant.externs.empty() ? "-w " : "") + variant.build_options;
+  // It cannot run all that its own optimizer and inliner make.
+  if (device_.info().platform == "Oclgrind") options += " -cl-opt-disable -Dalways_inline=noinline";
   cl_device_id device = device_.handle();
   cl_int status = CL_SUCCESS;
   const auto kernel_of = [&](const Handle<cl_program>& program) {

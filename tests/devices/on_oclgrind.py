@@ -12,12 +12,10 @@ import pytest
 
 DRIVER = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 
-# Oclgrind cannot run all that its own optimizer makes.
-COMMON = {"DATA_RACES": "1", "BUILD_OPTIONS": "-cl-opt-disable", "NUM_THREADS": "1"}
-COMMON |= {"MAX_ERRORS": "3", "GLOBAL_MEM_SIZE": str(1 << 30)}
+COMMON = {"DATA_RACES": "1", "NUM_THREADS": "1", "MAX_ERRORS": "3", "GLOBAL_MEM_SIZE": str(1 << 30)}
 TRAITS = {
     "small": {"MAX_WGSIZE": "16", "LOCAL_MEM_SIZE": "4096", "COMPUTE_UNITS": "3"},
-    "no-fp64": {"DISABLE_PCH": "1", "BUILD_OPTIONS": "-cl-opt-disable -cl-ext=-cl_khr_fp64"},
+    "no-fp64": {"DISABLE_PCH": "1", "BUILD_OPTIONS": "-cl-ext=-cl_khr_fp64"},
 }
 LOG = pytest.StashKey[int]()
 
