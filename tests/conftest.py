@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,10 +52,11 @@ class Clythc:
     path: Path
     environment: dict
     folder: Path
+    run: Callable = subprocess.run
 
     def __call__(self, *arguments, status=0, env=None, **options):
         options = {"cwd": self.folder, "stdout": subprocess.PIPE, **options}
-        process = subprocess.run(
+        process = self.run(
             [self.path, *map(str, arguments)],
             env={**self.environment, **(env or {})},
             stderr=subprocess.PIPE,

@@ -15,19 +15,24 @@ endif()
 
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
-add_executable(clythc
+add_library(clyth_commands OBJECT
   clythc/check.cpp
   clythc/command_line.cpp
   clythc/devices.cpp
+  clythc/dispatch.cpp
   clythc/drivers.cpp
   clythc/images.cpp
   clythc/kernels.cpp
-  clythc/main.cpp
   clythc/report.cpp
   clythc/run.cpp
   clythc/translate.cpp)
+clyth_configure(clyth_commands)
+target_link_libraries(clyth_commands
+  PUBLIC clyth_tools clyth_runtime clyth_driver
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
+add_executable(clythc clythc/main.cpp)
 clyth_configure(clythc)
-target_link_libraries(clythc PRIVATE
-  clyth_tools clyth_runtime clyth_driver CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(clythc PRIVATE clyth_commands)
 
 add_subdirectory(validator)

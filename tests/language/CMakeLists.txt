@@ -1,0 +1,3 @@
+add_executable(resident_clythc resident.cpp)
+clyth_configure(resident_clythc)
+target_link_libraries(resident_clythc PRIVATE clyth_commands nlohmann_json::nlohmann_json)
