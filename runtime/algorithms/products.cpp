@@ -127,7 +127,7 @@ Array multiply_tiles(const Product& product) {
       is_inexact(sum.scalar) ? k / std::max(kLongestRun, std::min(m, n)) : 1;
   const std::int64_t for_speed = std::min(2 * machine.units / tiles, k / kShortestRun);
   const Parts parts = split(k, kShortestRun, std::max(for_accuracy, for_speed));
-  const Array out = allocate(queue, sum, {parts.count, count, m, n});
+  Array out = allocate(queue, sum, {parts.count, count, m, n});
   layout.insert(layout.begin(), {out, a, b, weak(parts.length)});
   launch(queue, "products", kernel, {.global = {parts.count * tiles * group}, .local = {group}},
          layout);
@@ -151,8 +151,8 @@ Array multiply(const Product& product) {
   const std::int64_t inner = !is_across ? 1 : n > m ? n : m * n;
   const Source terms{
       queue, value("products", "term_of_sum"), {a, b, weak(inner)}, {size / inner, k, inner}};
-  const Array sums = (is_thin ? reduce(terms, Statistic::Sum, sum.scalar) : multiply_tiles(product))
-                         .reshape({size});
+  Array sums = (is_thin ? reduce(terms, Statistic::Sum, sum.scalar) : multiply_tiles(product))
+                   .reshape({size});
   if (sum == a.dtype()) return sums;
   return gather({queue, value("products", "narrowed"), {sums}, {size}}, a.dtype());
 }

@@ -5,12 +5,11 @@ import os
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("CLYTH_BUILD_DIR", ROOT / "build-test")).resolve()
+from places import BUILD, ROOT
+
 PACKAGE = BUILD / "python"
 
 if not any(PACKAGE.glob("clyth/_native.*.so")):

@@ -13,7 +13,7 @@ from matplotlib.image import imread
 from numpy.lib.stride_tricks import sliding_window_view
 
 import clyth.runtime as clrt
-from conftest import BUILD, ROOT
+from places import BUILD, ROOT
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from conftest import BUILD, ROOT
 from manual import examples
+from places import BUILD, ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "bench/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

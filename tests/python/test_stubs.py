@@ -15,6 +15,8 @@ def declared(body):
     names = {node.name for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     names |= {node.target.id for node in body if isinstance(node, ast.AnnAssign)}
     imports = [alias for node in body if isinstance(node, ast.ImportFrom) for alias in node.names]
+    members = (node.targets[0].id for node in body if isinstance(node, ast.Assign))
+    names |= set(filter(str.isupper, members))
     return names | {alias.name for alias in imports if alias.asname}
 
 
@@ -32,4 +34,6 @@ def test_the_extension_module():
     assert plain(declared(body)) == plain(vars(_native))
     for node in body:
         if isinstance(node, ast.ClassDef):
-            assert plain(declared(node.body)) == plain(vars(getattr(_native, node.name)))
+            actual = getattr(_native, node.name)
+            names = getattr(actual, "__members__", vars(actual))
+            assert plain(declared(node.body)) == plain(names)

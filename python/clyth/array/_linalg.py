@@ -71,7 +71,7 @@ def vecdot(x1: Any, x2: Any, /, out: Any = None, *, axis: int = -1) -> DeviceArr
 def tensordot(x1: Any, x2: Any, /, axes: int | Sequence[Any] = 2) -> DeviceArray:
     """Sums products over two lists of axes, or the last `axes` of `x1` and the first of `x2`."""
     a, b = _promoted(x1, x2)
-    first, second = axes if np.iterable(axes) else _ends(operator.index(axes))  # type: ignore[arg-type,misc]
+    first, second = axes if np.iterable(axes) else _ends(operator.index(axes))
     first, second = normalized_axes(first, a.ndim), normalized_axes(second, b.ndim)
     shared = [a.shape[axis] for axis in first]
     if shared != [b.shape[axis] for axis in second]:

@@ -111,7 +111,7 @@ def test_a_reduction_of_an_expression_needs_no_temporary():
 
 
 def kernels_written():
-    return _expression._compiled.cache_info().misses
+    return _expression.compiled.cache_info().misses
 
 
 def test_a_long_loop_neither_grows_nor_recompiles():

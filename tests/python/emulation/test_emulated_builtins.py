@@ -7,12 +7,13 @@ import re
 import numpy as np
 import pytest
 import runtime_stub
-from twins import ROOT, agree, table
+from twins import agree, table
 
 import clyth
 import clyth.runtime as clrt
 from clyth import float3, float4, float32, int32, uint8
 from clyth._emulator import catalog
+from places import ROOT
 
 TABLE = (ROOT / "ir/builtins.cpp").read_text()
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from twins import ROOT, load, run_both
+from twins import load, run_both
 
 import clyth
+from places import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::clyth.KernelWarning")
 

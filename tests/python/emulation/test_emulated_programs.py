@@ -4,10 +4,11 @@ import ctypes
 
 import numpy as np
 import pytest
-from twins import ROOT, agree, load
+from twins import agree, load
 
 import clyth
 import clyther
+from places import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::clyth.KernelWarning")
 

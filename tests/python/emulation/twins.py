@@ -5,13 +5,10 @@ import inspect
 import itertools
 import sys
 import warnings
-from pathlib import Path
 
 import numpy as np
 
 import clyth
-
-ROOT = Path(__file__).resolve().parents[3]
 
 IMPORTS = """\
 import math, operator
