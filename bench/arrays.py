@@ -55,11 +55,14 @@ def error_of(actual: Any, expected: Any) -> float:
     return float(np.abs(actual - expected).max() / np.abs(expected).max())
 
 
-def milliseconds(tools: list[Tool], name: str, rounds: int, calls: int) -> list[float]:
-    """The tools take turns. A round is `calls` calls and then one wait."""
+def milliseconds(tools: list[Tool], name: str, rounds: int, is_gpu: bool) -> list[float]:
+    """The tools take turns. A turn is several calls and then one wait."""
+    calls = 10 if is_gpu else 4
     samples: list[list[float]] = [[] for _ in tools]
     for _ in range(rounds):
         for tool, times in zip(tools, samples, strict=True):
+            if not is_gpu:
+                time.sleep(0.05)  # OpenMP's threads spin for a while after Numba's turn.
             start = time.perf_counter()
             for _ in range(calls):
                 tool.works[name]()
@@ -94,7 +97,7 @@ def main() -> int:
         able = [tool for tool in tools if name in tool.works]
         expected = exact[name]()
         error, *_ = (error_of(tool.get(tool.works[name]()), expected) for tool in able)
-        times = milliseconds(able, name, options.rounds, 10 if is_gpu else 1)
+        times = milliseconds(able, name, options.rounds, is_gpu)
         shown = {tool.name: f"{ms:.3f}" for tool, ms in zip(able, times, strict=True)}
         text, passes = WORKS[name]
         ratio = f"{min(times[1:]) / times[0]:.2f}" if times[1:] else "-"
