@@ -5,6 +5,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include <algorithm>
+#include <exception>
 
 #include "call.hpp"
 #include "capture.hpp"
@@ -127,6 +128,8 @@ class Launcher {
   nb::object plan_for_emulation(const nb::tuple& args, const nb::dict& kwargs);
   [[nodiscard]] std::size_t compilations() const { return compilations_; }
 
+  /// A slot, since a bound `__call__` would be looked up, and its arguments packed, at each launch.
+  static PyObject* call(PyObject* self, PyObject* args, PyObject* kwargs);
   static int traverse(PyObject* self, visitproc visit, void* arg);
   static int clear(PyObject* self);
 
@@ -297,6 +300,20 @@ nb::object Launcher::plan_for_emulation(const nb::tuple& args, const nb::dict& k
                         from_shape(geometry.offset), parameters);
 }
 
+PyObject* Launcher::call(PyObject* self, PyObject* args, PyObject* kwargs) {
+  try {
+    if (!nb::inst_ready(self)) raise(PyExc_TypeError, "the kernel has not been initialized");
+    if (emulating()) return PyObject_Call(nb::getattr(self, "emulate").ptr(), args, kwargs);
+    const nb::dict keywords = kwargs != nullptr ? nb::borrow<nb::dict>(kwargs) : nb::dict();
+    Launcher& launcher = *nb::inst_ptr<Launcher>(self);
+    return launcher.launch(nb::borrow<nb::tuple>(args), keywords).release().ptr();
+  } catch (const std::exception&) {
+    // nanobind translates only what leaves one of its own functions.
+    const auto rethrow = [thrown = std::current_exception()] { std::rethrow_exception(thrown); };
+    return PyObject_CallNoArgs(nb::cpp_function(rethrow).ptr());
+  }
+}
+
 int Launcher::traverse(PyObject* self, visitproc visit, void* arg) {
   Py_VISIT(Py_TYPE(self));
   if (!nb::inst_ready(self)) return 0;
@@ -317,7 +334,8 @@ int Launcher::clear(PyObject* self) {
 }  // namespace
 
 void bind_launcher(nb::module_& module) {
-  static const std::array<PyType_Slot, 3> kSlots{{
+  static const std::array<PyType_Slot, 4> kSlots{{
+      {Py_tp_call, reinterpret_cast<void*>(Launcher::call)},
       {Py_tp_traverse, reinterpret_cast<void*>(Launcher::traverse)},
       {Py_tp_clear, reinterpret_cast<void*>(Launcher::clear)},
       {0, nullptr},
@@ -325,12 +343,6 @@ void bind_launcher(nb::module_& module) {
   nb::class_<Launcher>(module, "Launcher", nb::type_slots(kSlots.data()))
       .def(nb::init<nb::object, nb::tuple, nb::tuple, bool, bool, std::string_view,
                     std::string_view>())
-      .def("__call__",
-           [](nb::pointer_and_handle<Launcher> self, const nb::args& args,
-              const nb::kwargs& kwargs) {
-             if (emulating()) return self.h.attr("emulate")(*args, **kwargs);
-             return self.p->launch(args, kwargs);
-           })
       .def("_inspect", &Launcher::inspect)
       .def("_tune", &Launcher::search)
       .def("_plan", &Launcher::plan_for_emulation)
