@@ -3,7 +3,8 @@
 //
 // Otherwise its group would wait for it forever. So it skips the rest of its stretch of
 // barrier-free statements, and the stretch ends in a vote: a barrier at which every work-item
-// learns whether any has failed. They then leave together.
+// learns whether any has failed. They then leave together. In such a kernel the last stretch has a
+// vote too.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -182,6 +183,12 @@ class CheckLowering {
     append(out, std::move(after));
   }
 
+  /// A vote makes what follows it conditional. If no barrier ends such code, PoCL has every
+  /// work-item take the branches that the first one takes.
+  [[nodiscard]] bool must_close(const Body& stretch) const {
+    return has_votes_ && !stretch.empty() && stretch.front().as<Return>() == nullptr;
+  }
+
   /// `is_last` says that no barrier can follow the body.
   void lower_synchronized(Body& body, bool is_last) {
     const auto synchronizes = [&](const Stmt& s) {
@@ -194,7 +201,7 @@ class CheckLowering {
       const auto last = std::find_if(first, body.end(), synchronizes);
       const bool may_fail = std::any_of(first, last, fails);
       Body stretch(std::make_move_iterator(first), std::make_move_iterator(last));
-      const bool needs_vote = may_fail && !(is_last && last == body.end());
+      const bool needs_vote = is_last && last == body.end() ? must_close(stretch) : may_fail;
       if (needs_vote) {
         // With no barrier to come, some work-items may have jumped out of the statement before.
         lower_voting_stretch(std::move(stretch), last == body.end() ? previous : std::ssize(out),

@@ -103,6 +103,21 @@ def test_a_failed_check_hangs_no_barrier(device, bad):
         assert_same(device.run(program, blank(32), picks, local=16).out, expected)
 
 
+@pytest.mark.parametrize("flags", [["--no-optimize"], ["--tuning", "style=gpu"]])
+def test_work_items_part_ways_after_the_last_barrier(device, flags):
+    @clyth.kernel
+    def program(out):
+        i = clrt.get_global_id(0)
+        tile = clrt.local_array(2, int32)
+        tile[clrt.get_local_id(0)] = i
+        clrt.barrier()
+        total = i + tile[i]
+        clrt.barrier()
+        out[i] = total  # here
+
+    assert "IndexError" in device.fails(program, blank(1), size=2, local=2, flags=flags)
+
+
 def test_a_barrier_under_an_id_draws_a_warning(device):
     @clyth.kernel
     def program(out):
