@@ -89,6 +89,10 @@ Value compare_complex(Context& ctx, Op op, Operand left, Operand right, const Ty
   if (op != Op::Equal && op != Op::NotEqual) {
     fail(span, "complex numbers have no order", "compare their .real, .imag or abs(...)");
   }
+  // NumPy's float64 is a subclass of `float`, so a `complex` on its left does the work itself.
+  const bool is_pythons =
+      type.weak ||
+      (left.value.weak && scalar_type(ctx, right.value) == ir::ScalarType{Scalar::Float64, false});
   for (Operand* side : {&left, &right}) {
     // Python's int stays one, since it is compared exactly.
     if (!type.weak)
@@ -102,7 +106,7 @@ Value compare_complex(Context& ctx, Op op, Operand left, Operand right, const Ty
   };
   const ExprPtr real = compare_parts("real");
   return Value::number(ir::binary(op == Op::Equal ? Op::And : Op::Or, real, compare_parts("imag")),
-                       type.weak);
+                       is_pythons);
 }
 
 Value compare_numbers(Context& ctx, Op op, const Operand& left, const Operand& right, Span span) {

@@ -39,7 +39,7 @@ def test_promotion(device):
     expressions = [
         form.format(f"b_{other}")
         for other in others
-        for form in ("a * {}", "{} + 0.1j", "(0.1 + 1j) / {}", "a == {}")
+        for form in ("a * {}", "{} + 0.1j", "(0.1 + 1j) / {}", "a == {}", "complex(a) != {}")
     ]
     expressions += [
         "complex(b_float32, b_int16)",
