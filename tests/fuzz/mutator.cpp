@@ -69,7 +69,7 @@ struct Parts {
     return text.substr(part.begin, part.end - part.begin);
   }
   [[nodiscard]] std::size_t column(Range part) const {
-    return part.begin - (text.rfind('\n', part.begin) + 1);
+    return part.begin - (std::string_view(text).substr(0, part.begin).rfind('\n') + 1);
   }
   [[nodiscard]] std::string with(Range part, const std::string& other) const {
     return text.substr(0, part.begin) + other + text.substr(part.end);

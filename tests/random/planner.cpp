@@ -64,13 +64,21 @@ json plan_launches(const Module& module, const json& request, const Options& opt
     dtypes.push_back(as_dtype(module.evaluate(dtype)).value());
 
   std::vector<std::shared_ptr<const Variant>> variants;
-  json answer;
+  json answer{{"variants", json::array()}};
   for (const json& launch : request["launches"]) {
     std::vector<CallArgument> arguments;
     for (const json& argument : launch["arguments"])
       arguments.push_back(read_argument(argument, dtypes[arguments.size()]));
-    const Plan plan = kernel.plan(arguments, {launch["size"], launch["local"], launch["offset"]},
-                                  {.is_cpu = request["is_cpu"]});
+    Plan plan;
+    try {
+      plan = kernel.plan(arguments, {launch["size"], launch["local"], launch["offset"]},
+                         {.is_cpu = request["is_cpu"]});
+    } catch (const ArgumentError& error) {
+      // The language refuses some overlaps.
+      if (error.diagnostic().message.find("lie apart") == std::string::npos) throw;
+      answer["plans"].push_back(nullptr);
+      continue;
+    }
 
     const auto index = std::ranges::find(variants, plan.variant) - variants.begin();
     if (index == std::ssize(variants)) {

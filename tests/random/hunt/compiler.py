@@ -92,6 +92,9 @@ class Compiler:
         ]
         runs = []
         for launch, plan in zip(launches, answer["plans"], strict=True):
+            if plan is None:
+                runs.append(None)
+                continue
             arguments = list(launch.arguments.values())
             slots = [
                 arguments[slot] if isinstance(slot, int) else slot and bytes(slot)

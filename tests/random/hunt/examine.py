@@ -12,7 +12,7 @@ from .opencl import Device
 from .oracle import Oracle
 
 # The language refuses what it can see would raise, or would pass 64 bits.
-FAIR_REFUSALS = re.compile("out of bounds for u?int|by zero")
+FAIR_REFUSALS = re.compile("out of bounds for u?int|by zero|always raises|of an empty sequence")
 
 
 @dataclass

@@ -55,6 +55,7 @@ class Objects(Statements):
     def closure(self, _):
         name, given = self.choices.name("closure"), Value(self.choices.name("given"), self.type())
         scope = self.scope.inner(in_loop=False, may_return=True, returns=self.type(), yields=None)
+        scope.functions = [f for f in scope.functions if not f.call.startswith("super()")]
         changed = [v.text for v in scope.numbers if v.is_variable and v.text.isidentifier()]
         lines = [f"def {name}({given}):"]
         lines += [f"    nonlocal {', '.join(changed)}"] * bool(changed) + self.body(scope, given)

@@ -21,6 +21,8 @@ from .memory import Memory
 FILE = "program.py"
 MOST_STEPS = 4000
 FLOATS_RAISE = re.compile("float|complex|math domain")
+# Of several bad indices, NumPy may name the first in memory, and clyth names the first in order.
+STEPPED_INDEX_ARRAY = re.compile(r"\[a\[[^]]*:[^]]*:")
 
 
 class Departs(BaseException):
@@ -107,6 +109,7 @@ def _vector(type_, *lanes):
 
 class Oracle:
     def __init__(self, source):
+        self.lines = source.splitlines()
         self.steps = 0
         self.tiles, self.offered = {}, {}
         self.scope = {
@@ -164,6 +167,8 @@ class Oracle:
                     frames = traceback.walk_tb(error.__traceback__)
                     lines = [n for frame, n in frames if frame.f_code.co_filename == FILE]
                     numbers = [*map(int, re.findall(r"-?\d+", str(error)))]
+                    if STEPPED_INDEX_ARRAY.search(self.lines[lines[-1] - 1]):
+                        numbers = []
                     errors[clrt.ids] = Raised(type(error).__name__, lines[-1], numbers)
         return errors
 
