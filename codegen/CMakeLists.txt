@@ -5,6 +5,7 @@ clyth_add_layer(
   classes/signatures.cpp
   classes/type_names.cpp
   declare_variables.cpp
+  keep_rolled.cpp
   lanes/expressions.cpp
   lanes/flatten.cpp
   lanes/lanes.cpp

@@ -186,8 +186,8 @@ void count_iterations(For& loop, Span span, Function& function, Body& out) {
       binary(Op::Mul, convert(function.read(done), loop.step->type), loop.step);
   loop.body.insert(loop.body.begin(),
                    {Assign{loop.counter, binary(Op::Add, function.read(first), distance)}, span});
-  loop = {loop.label,         done,          constant(count, 0),  function.read(total),
-          constant(count, 1), For::Form::Up, std::move(loop.body)};
+  loop = {loop.label,         done,          constant(count, 0),   function.read(total),
+          constant(count, 1), For::Form::Up, std::move(loop.body), loop.unroll};
 }
 
 }  // namespace

@@ -73,6 +73,13 @@ void check_private_memory(const KernelFacts& kernel, const Compiled& compiled, c
                           const Plan& plan) {
   const auto items = static_cast<std::int64_t>(plan.local[0] * plan.local[1] * plan.local[2]);
   const std::int64_t each = compiled.requirements.private_bytes;
+  if (each > target.private_memory_each) {
+    kernel.refuse("ValueError",
+                  fmt::format("{}() needs {} bytes of private memory for each work-item, and the "
+                              "limit on {} is {}",
+                              kernel.name, each, target.name, target.private_memory_each),
+                  "pass the arrays as arguments");
+  }
   if (each <= target.private_memory / items) return;
   kernel.refuse(
       "ValueError",

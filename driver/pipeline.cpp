@@ -101,6 +101,9 @@ ir::Program optimize(const Checked& checked, Recipe& recipe, ir::LaunchCondition
   if (recipe.mapping) {
     ir::map_work_items(program, *recipe.mapping);
     after("map_work_items", program);
+  } else if (recipe.for_gpu && !recipe.ranges.small && !recipe.ranges.no_offset) {
+    ir::pass_offsets(program, recipe.ranges.dimensions);
+    after("pass_offsets", program);
   }
   ir::narrow_integers(program);
   after("narrow_integers", program);
@@ -138,6 +141,7 @@ Legal legalize(ir::Program program, const Recipe& recipe) {
   // Arrays have just become many parameters, of which most are unused.
   ir::simplify(program, recipe.ahead_of_time);
   legal.requirements = codegen::find_requirements(program);
+  if (recipe.for_gpu || recipe.ahead_of_time) codegen::keep_loops_rolled(program);
   legal.coarsening = use_lanes(program, recipe);
   if (recipe.serialization) ir::lower_local_atomics(program);
   after("use_lanes", program);

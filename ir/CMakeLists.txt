@@ -18,6 +18,7 @@ clyth_add_layer(
   passes/inline_barriers.cpp
   passes/map_work_items.cpp
   passes/narrow_integers.cpp
+  passes/pass_offsets.cpp
   passes/serialize_groups.cpp
   passes/simplify_control.cpp
   passes/split_variables.cpp

@@ -107,6 +107,8 @@ Target target_of(cl_device_id device) {
       .image3d_writes = has("cl_khr_3d_image_writes"),
       .private_memory = private_memory(device),
       .int64_extended_atomics = has("cl_khr_int64_extended_atomics"),
+      // Past it, that driver says only that it is out of resources.
+      .private_memory_each = platform_of(device) == "NVIDIA CUDA" ? 512 * 1024 : INT64_MAX,
   };
 }
 

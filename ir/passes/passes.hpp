@@ -55,6 +55,8 @@ struct Mapping {
   bool is_tiled = false;
 };
 void map_work_items(Program& program, const Mapping& mapping);
+/// Has a kernel that runs as launched take its global offsets from arguments.
+void pass_offsets(Program& program, int dimensions);
 
 /// How a CPU runs the work-groups of a cooperative kernel.
 struct Serialization {

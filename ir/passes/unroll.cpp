@@ -1,6 +1,7 @@
 // A GPU hides the latency of a loop's loads by issuing those of several iterations at once, which
 // it can do only as far as the loop is unrolled. Drivers stop at four or so.
 #include <algorithm>
+#include <bit>
 
 #include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
@@ -18,7 +19,8 @@ int copies_for(const For& loop, int wanted) {
   if (!loop.start->is_constant() || loop.stop->is_constant()) return 0;
   const auto only_computes = [](const Stmt& stmt) { return stmt.as<Assign>() != nullptr; };
   if (!std::ranges::all_of(loop.body, only_computes)) return 0;
-  if (wanted > 0) return wanted;
+  // With an odd count, NVIDIA's compiler can run iterations past the end.
+  if (wanted > 0) return static_cast<int>(std::bit_floor(static_cast<unsigned>(wanted)));
   int operations = 0;
   bool loads = false;
   walk_exprs(loop.body, [&](const Expr& expr) {

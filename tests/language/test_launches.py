@@ -77,6 +77,19 @@ def test_ids_past_32_bits(device):
     device.agree(program, blank(8), size=8, offset=2**31 - 4)
 
 
+@pytest.mark.parametrize("offset", [2**32 - 14, 2**40])
+def test_a_work_group_with_an_offset_past_32_bits(device, offset):
+    @clyth.kernel
+    def program(out):
+        i = clrt.get_global_id(0)
+        clrt.barrier()
+        out[i - clrt.get_global_offset(0)] = i + clrt.get_global_offset(0)
+
+    flags = ["--tuning", "style=gpu"]
+    out = device.run(program, blank(8), size=8, local=4, offset=offset, flags=flags).out
+    assert out.tolist() == [2 * offset + k for k in range(8)]
+
+
 @pytest.mark.parametrize(
     "decorator",
     [

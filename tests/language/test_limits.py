@@ -1,5 +1,7 @@
 """Programs that grow without bound are refused, and merely long ones translate."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -52,4 +54,4 @@ def test_private_arrays_that_would_overflow_the_stack(device, elements, local):
         a[1] = p[a[1]]
     """
     said = device.fails(text, np.zeros(2, int), at="program", size=local, local=local)
-    assert f"bytes of private memory for a work-group of {local}," in said
+    assert re.search(f"bytes of private memory for (a work-group of {local}|each work-item),", said)

@@ -109,6 +109,7 @@ struct Target {
   /// Bytes of private arrays in one work-group, where the driver does not check them itself.
   std::int64_t private_memory = INT64_MAX;
   bool int64_extended_atomics = true;
+  std::int64_t private_memory_each = INT64_MAX;  ///< Likewise, in one work-item.
 };
 
 /// The buffer in which a kernel reports the first failed check. It starts as zeros. Where a

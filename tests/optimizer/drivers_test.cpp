@@ -1,0 +1,55 @@
+// The code keeps clear of faults in NVIDIA's driver, which docs/architecture.md lists.
+#include <gmock/gmock.h>
+
+#include "plans.hpp"
+
+namespace clyth {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+std::string code_of_sum(const std::string& loop, const std::string& term, int unroll = 0) {
+  const std::string text =
+      "@clyth.kernel\ndef k(y, m, n):\n    i = clrt.get_global_id(0)\n"
+      "    t = 0\n    for j in " +
+      loop + ":\n        t += " + term + "\n    y[i] = t\n";
+  const KernelDefinition kernel = define(text, {.checked = false, .tuning = {.unroll = unroll}});
+  const std::vector arguments{array({8}, Scalar::Int64), array({64, 64}, Scalar::Int64),
+                              integer(7)};
+  return plan(kernel, arguments, {{8}}).variant->source;
+}
+
+TEST(Drivers, AreNotAskedToUnrollAnOddNumberOfTimes) {
+  EXPECT_THAT(code_of_sum("range(n)", "m[i, j]", 5), HasSubstr("#pragma unroll 4\n"));
+}
+
+TEST(Drivers, DoNotUnrollAShiftedStrideBesideAnotherAccess) {
+  const auto is_rolled = HasSubstr("#pragma unroll 1\n");
+  EXPECT_THAT(code_of_sum("range(n)", "m[j, i + 1] * m[t & 7, i]"), is_rolled);
+  EXPECT_THAT(code_of_sum("range(1, n)", "m[j, i] * m[i, j]"), is_rolled);
+  EXPECT_THAT(code_of_sum("range(n)", "m[j, i] * m[i, j]"), Not(is_rolled));
+  EXPECT_THAT(code_of_sum("range(n)", "m[j, i + 1] * m[j, i]"), Not(is_rolled));
+}
+
+TEST(Drivers, AreNotTrustedWithALargeOffset) {
+  const KernelDefinition kernel =
+      define("@clyth.kernel\ndef k(y):\n    clrt.barrier()\n    y[0] = clrt.get_global_id(0)\n");
+  const auto code = [&](std::int64_t offset) {
+    return plan(kernel, {array({8}, Scalar::Int64)}, {{8}, {8}, {offset}}).variant->source;
+  };
+  EXPECT_THAT(code(std::int64_t{1} << 31), HasSubstr("long offset0"));
+  EXPECT_THAT(code(16), Not(HasSubstr("offset0")));
+}
+
+TEST(Drivers, AreNotGivenMorePrivateMemoryThanAWorkItemHas) {
+  const KernelDefinition kernel = define(
+      "import numpy as np\n@clyth.kernel\ndef k(y):\n    p = np.zeros(100, np.int64)\n"
+      "    p[y[0]] = 1\n    y[1] = p[y[1]]\n");
+  const std::vector arguments{array({8}, Scalar::Int64)};
+  EXPECT_NO_THROW(plan(kernel, arguments, {{1}}, {.private_memory_each = 800}));
+  EXPECT_THROW(plan(kernel, arguments, {{1}}, {.private_memory_each = 799}), ArgumentError);
+}
+
+}  // namespace
+}  // namespace clyth
