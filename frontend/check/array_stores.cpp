@@ -349,8 +349,8 @@ Value copy_array(Context& ctx, const Operand& array) {
     if (extent->is_constant()) continue;
     if (shape.back() < 0) {
       fail(array.span, "keeping this array needs a shape that is known at compile time",
-           "use it at once, in a store or a reduction, or fix the size in the annotation: "
-           "float32[:, 3]");
+           "use it at once, in a store or a sum, or fix the size with @clyth.const or in the "
+           "annotation: float32[:, 3]");
     }
     if (view.axes[axis].is_window) {
       require(ctx, ir::binary(Op::LessEqual, extent, ir::index_constant(shape.back())), array.span,

@@ -123,6 +123,10 @@ def _classify_callable(value: Any) -> tuple[str, object]:
         return (
             ("class", None) if obstacle is None else ("opaque", f"class {value.__name__}{obstacle}")
         )
+    if type(getattr(value, "__self__", None)).__module__ == "random":
+        return "opaque", "Python's random numbers: use clrt.random_uniform(seed, counter)"
+    if hasattr(value, "cache_info") and hasattr(value, "__wrapped__"):
+        return "opaque", "a cached function: use its __wrapped__, or remove the decorator"
     if hasattr(value, "__self__") and hasattr(value, "__name__"):
         return "opaque", f"'{value.__qualname__}', which is not a plain Python function"
     return "opaque", _describe_instance(value)

@@ -4,7 +4,7 @@ import functools
 import sys
 from collections.abc import Callable
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn, TypeVar, overload
 
 import numpy as np
 
@@ -104,6 +104,14 @@ class Kernel(_native.Launcher):
         caller = sys._getframe().f_back
         module = caller.f_globals.get("__name__", "") if caller else ""
         return _pickling.reduce(self, by_cloudpickle="cloudpickle" in module)
+
+    def __getitem__(self, sizes: object) -> NoReturn:
+        raise TypeError(
+            f"a kernel takes no sizes in brackets\nhint: call {self.__name__}(...), and if need be "
+            "give global_work_size=blocks * threads and local_work_size=threads"
+        )
+
+    __iter__ = None  # or else `__getitem__` would make it look like a sequence
 
     def __copy__(self) -> "Kernel":
         return self  # as a function is

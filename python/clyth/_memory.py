@@ -74,6 +74,7 @@ class DeviceArray(Operators):
     __slots__ = (
         "__weakref__",
         "_element",
+        "_is_scalar",
         "_is_true",
         "_memory",
         "_node",
@@ -93,6 +94,7 @@ class DeviceArray(Operators):
         super().__init__()
         self._memory, self._element, self._shape = storage, element, shape
         self._node: Node | None = None  # in place of memory, until something needs that
+        self._is_scalar = False  # NumPy would give a scalar, which `+=` does not change.
         self._is_true = False  # It is `d == d`, which is how a WeakSet finds `d`.
         self._strides = packed_strides(shape, self.itemsize) if strides is None else strides
         self._offset = offset if self.size else 0
@@ -189,7 +191,7 @@ class DeviceArray(Operators):
         raise TypeError("a device array is not copied to the host silently: call its get()")
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError("a device array cannot be pickled or copied: use its get()")
+        raise TypeError("a device array cannot be pickled or copied: use its get() or copy()")
 
     # Transfers
 
@@ -310,7 +312,9 @@ class DeviceArray(Operators):
             gathered: DeviceArray = library("get_items", "clyth.array._indexing")(self, parts)
             return gathered
         outline = self._outline()
-        return self._like(outline[parts if ... in parts else (*parts, ...)], outline)
+        view = self._like(outline[parts if ... in parts else (*parts, ...)], outline)
+        view._is_scalar = not view.ndim and ... not in parts
+        return view
 
     def __setitem__(self, key: Any, values: Any) -> None:
         parts = key if isinstance(key, tuple) else (key,)

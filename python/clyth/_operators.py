@@ -39,7 +39,7 @@ def _arithmetic(name: str) -> tuple[Callable[[Any, Any], Any], ...]:
     return (
         _binary(name),
         lambda b, a: library(name)(a, b) if isinstance(a, _OPERANDS) else NotImplemented,
-        lambda a, b: library(name)(a, b, out=a),
+        lambda a, b: library(name)(a, b, out=None if a._is_scalar else a),
     )
 
 
@@ -64,7 +64,7 @@ class Operators(_native.View):
     __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
     __neg__, __pos__ = _method("negative"), _method("positive")
     __abs__, __invert__ = _method("abs"), _method("bitwise_invert")
-    __round__ = round = _method("round")
+    round = _method("round")
 
     all, any = _method("all"), _method("any")
     sum, prod, cumsum, cumprod = map(_method, ("sum", "prod", "cumsum", "cumprod"))
@@ -107,6 +107,11 @@ class Operators(_native.View):
 
     def __complex__(self) -> complex:
         return complex(self._scalar())
+
+    def __round__(self: Any, ndigits: int | None = None) -> Any:
+        if ndigits is None and not self.ndim:
+            return round(self.item())
+        return self.round(ndigits or 0)
 
     def __index__(self: Any) -> int:
         if self.ndim or self.dtype.kind not in "iu":

@@ -1,9 +1,11 @@
 """Decorators, arguments, errors and warnings."""
 
 import ctypes
+import functools
 import inspect
 import itertools
 import pickle
+import random
 import warnings
 
 import numpy as np
@@ -241,3 +243,19 @@ def test_warnings_are_pythons():
     with warnings.catch_warnings(action="error"), pytest.raises(clyth.KernelWarning):
         clyth.task(halve)(out)
     assert out[0] == 0
+
+
+def test_habits_from_other_tools_get_a_hint():
+    @functools.cache
+    def cached(x):
+        return x
+
+    @clyth.task
+    def apply(a, f):
+        a[0] = f(1)
+
+    with pytest.raises(TypeError, match="local_work_size=threads"):
+        apply[1, 5]
+    for function, hint in (cached, "__wrapped__"), (random.gauss, "clrt.random_uniform"):
+        with pytest.raises((clyth.CompileError, TypeError), match=hint):
+            apply(np.zeros(1), function)

@@ -195,10 +195,25 @@ def names() -> list[str]:
     return [*functions, *RANDOM, *constants(), *IMAGE_CONSTANTS, *NAMES]
 
 
+def _summary(name: str) -> str:
+    """Of a work-item function."""
+    if name in QUERIES:
+        return f"`{name}({'' if name == 'get_work_dim' else 'dimension'})`, as in OpenCL C."
+    if name in ATOMICS:
+        return f"`{name}(array, index, ...)` updates an element at once, and gives its old value."
+    if name in ("local_array", "private_array"):
+        owner = "a work-group shares" if name == "local_array" else "a work-item has to itself"
+        return f"`{name}(shape, dtype)` is an array that {owner}. Its shape is a constant."
+    if name == "grid":
+        return "`grid(n)` is the first `n` global ids."
+    return "The manual's list of built-ins has its arguments."
+
+
 def make(name: str) -> Any:
     """The value of a name, or None."""
     if name in WORK_ITEM_FUNCTIONS:
-        return _function(name, WORK_ITEM_FUNCTIONS[name], "It needs a running kernel.")
+        module = WORK_ITEM_FUNCTIONS[name]
+        return _function(name, module, f"{_summary(name)} It needs a running kernel.")
     if name in IMAGE_CONSTANTS:
         return IMAGE_CONSTANTS[name]
     if name in PAIRS:

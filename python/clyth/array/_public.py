@@ -69,12 +69,17 @@ def entry(function: F, on_host: Callable[..., Any] | None = None) -> F:
     NumPy's function of that name.
     """
     emulated = on_host or getattr(np, function.__name__)
+    gives_scalars = not function.__module__.endswith("_creation")
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        if _native.emulating():
-            return _on_host(emulated, args, kwargs)
-        result = function(*args, **kwargs)
+        is_emulated = _native.emulating()
+        result = _on_host(emulated, args, kwargs) if is_emulated else function(*args, **kwargs)
+        if gives_scalars and isinstance(result, DeviceArray) and not result.ndim:
+            given = _arrays_in((*args, *kwargs.values()))
+            result._is_scalar |= not any(result is array for array in given)
+        if is_emulated:
+            return result
         # The owner of wrapped memory may write to it next, from a queue that knows nothing of ours.
         for array in _arrays_in((*args, *kwargs.values())):
             if array._node is None and not array._buffer().is_private:

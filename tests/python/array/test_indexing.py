@@ -157,3 +157,21 @@ def test_records_and_vectors():
     picked = vectors[ca.asarray([2, 1])]
     assert picked.shape == (2,)
     assert_same(picked + 0, host[[2, 1]])
+
+
+def test_updating_an_element_or_a_total_changes_no_other_array():
+    def work(xp, x):
+        total = x[0]
+        for item in x[1:]:
+            total += item
+        old = new = x.sum()
+        new += 0.5
+        x[1] += 2
+        own = alias = xp.zeros((), x.dtype)
+        own += 1
+        own += 1
+        cell = x[2, ...]
+        cell *= 2
+        return x, total, old, new, alias, xp.asarray(round(x.max() / 4))
+
+    agree(work, np.array([1, 2, 3]))
