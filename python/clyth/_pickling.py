@@ -19,6 +19,7 @@ import cloudpickle
 from clyth import _source
 from clyth._errors import is_standard
 from clyth._kernel import Declaration, Kernel
+from clyth._quiet import quietly
 
 
 class Luggage(NamedTuple):
@@ -48,7 +49,9 @@ def _names_in(expression: ast.AST) -> Iterator[str]:
             yield node.id
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             with suppress(SyntaxError, ValueError):
-                yield from _names_in(ast.parse(node.value.strip(), mode="eval"))
+                with quietly():
+                    parsed = ast.parse(node.value.strip(), mode="eval")
+                yield from _names_in(parsed)
 
 
 def _globals_named(function: FunctionType, expressions: list[ast.expr]) -> dict[str, object]:

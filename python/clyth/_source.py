@@ -15,7 +15,6 @@ import os
 import sys
 import time
 import tokenize
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
@@ -24,6 +23,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import NamedTuple
 
 from clyth._errors import CompileError
+from clyth._quiet import quietly
 
 MOST_REMEMBERED = 256
 INHERITED_FLAGS = __future__.annotations.compiler_flag
@@ -207,7 +207,7 @@ def _match(text: str, code: CodeType) -> Definition | None:
 
 @functools.lru_cache(maxsize=32)
 def _parse(text: str) -> ast.Module:
-    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+    with suppress(SyntaxError, ValueError), quietly():
         return ast.parse(text)
     return ast.Module([], [])
 
@@ -240,7 +240,7 @@ def _compile(text: str, line: int | None, flags: int) -> frozenset[CodeType]:
         body = [node for node in body if _spans(node, line)]
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     found = []
-    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+    with suppress(SyntaxError, ValueError), quietly():
         found.append(compile(ast.Module(body, []), "", "exec", flags, dont_inherit=True))
     for code in found:
         found += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
@@ -287,7 +287,7 @@ def locate(text: str, code: CodeType) -> Definition | None:
 def _compiles_alone_to(node: Definition, code: CodeType) -> bool:
     if not isinstance(node, ast.Lambda):
         return False
-    with warnings.catch_warnings(action="ignore"):
+    with quietly():
         outer = compile(ast.Expression(node), "", "eval", dont_inherit=True)
     alone = [constant for constant in outer.co_consts if isinstance(constant, CodeType)][-1]
     from_outside = code.co_flags & (INHERITED_FLAGS | inspect.CO_NESTED)

@@ -256,6 +256,6 @@ def test_habits_from_other_tools_get_a_hint():
 
     with pytest.raises(TypeError, match="local_work_size=threads"):
         apply[1, 5]
-    for function, hint in (cached, "__wrapped__"), (random.gauss, "clrt.random_uniform"):
+    for function, hint in (cached, "__wrapped__"), (random.random, "clrt.random_uniform"):
         with pytest.raises((clyth.CompileError, TypeError), match=hint):
             apply(np.zeros(1), function)

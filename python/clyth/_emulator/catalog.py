@@ -205,7 +205,7 @@ def _summary(name: str) -> str:
         owner = "a work-group shares" if name == "local_array" else "a work-item has to itself"
         return f"`{name}(shape, dtype)` is an array that {owner}. Its shape is a constant."
     if name == "grid":
-        return "`grid(n)` is the first `n` global ids."
+        return "`grid(n)` is a tuple of the first `n` global ids, and `grid(1)` one id."
     return "The manual's list of built-ins has its arguments."
 
 

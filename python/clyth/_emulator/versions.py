@@ -9,7 +9,6 @@ import ast
 import copy
 import functools
 import itertools
-import warnings
 from collections.abc import Callable
 from functools import partial
 from types import CodeType, FrameType, FunctionType, MethodType
@@ -22,6 +21,7 @@ from clyth._emulator.definitions import Definition
 from clyth._emulator.paths import Plan
 from clyth._emulator.rewrite import Rewriter, Site
 from clyth._emulator.state import Launch
+from clyth._quiet import quietly
 
 _ANONYMOUS = "<version>"
 
@@ -54,12 +54,13 @@ def _compile(node: Definition, body: Any, original: CodeType) -> CodeType:
 
     # Private names such as `self.__x` depend on the name of the class around them.
     class_name = definitions.class_around(original) or "_"
-    module: Any = ast.parse(f"class {class_name}:\n def scope(): pass")
+    with quietly():
+        module: Any = ast.parse(f"class {class_name}:\n def scope(): pass")
     [outer] = module.body[0].body
     outer.args, outer.body = _arguments(original.co_freevars), [inner]
     flags = original.co_flags & __future__.annotations.compiler_flag
     # Python has given its warnings about this text once already.
-    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+    with quietly():
         code = compile(
             ast.fix_missing_locations(module), original.co_filename, "exec", flags, True, optimize=0
         )

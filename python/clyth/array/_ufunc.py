@@ -4,7 +4,6 @@ import functools
 import inspect
 import itertools
 import math
-import warnings
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
@@ -14,6 +13,7 @@ import numpy as np
 from clyth import _native, _source
 from clyth._memory import DeviceArray, allocate
 from clyth._native import Statistic
+from clyth._quiet import quietly
 from clyth._values import describe
 from clyth.array import _elementwise, _folds, _lazy
 from clyth.array._elementwise import WEAK, astype, to_array, to_arrays, to_dtype, to_values
@@ -157,7 +157,7 @@ class Ufunc:
         """The elements, what combines them, and the initial value."""
         initial = initial.item() if isinstance(initial, DeviceArray) else initial
         given = {} if initial is None else {"initial": initial}
-        with warnings.catch_warnings(action="ignore"):
+        with quietly():
             wanted = self.function.reduce(_outline(x), axis, dtype, **given).dtype
         neutral = None if self.identity is None else np.array(self.identity).astype(wanted)[()]
         first = neutral if initial is None else wanted.type(initial)
@@ -169,7 +169,7 @@ class Ufunc:
         return x, self._combiner(wanted), first
 
     def _prepare_accumulate(self, x: DeviceArray, dtype: Any) -> tuple[DeviceArray, _native.Frozen]:
-        with warnings.catch_warnings(action="ignore"):
+        with quietly():
             wanted = self.function.accumulate(_outline(x), 0, dtype).dtype
         return astype(x, wanted, copy=False), self._combiner(wanted)
 
