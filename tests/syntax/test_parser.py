@@ -69,8 +69,8 @@ def library_files():
 
 
 def agree(ours, expected):
-    """Strings may differ where only Unicode's tables could tell: clyth leaves `\\N{...}` as it is,
-    and does not know which characters are unassigned."""
+    """Strings may differ where only Unicode's tables could tell: clyth knows few names for
+    `\\N{...}`, and not which characters are unassigned."""
     string = re.compile(r"['\"].*['\"]")
     pairs = itertools.zip_longest(ours.split("\n"), expected.split("\n"), fillvalue="")
     for line, wanted in pairs:
