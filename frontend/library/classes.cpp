@@ -57,6 +57,10 @@ Value super(const NativeCall& call) {
   if (given.size() == 1 || (given.empty() && (!frame.owner || frame.scope->locals.empty()))) {
     fail(call.span, "super() works in a method, or as super(Class, self)");
   }
+  if (given.empty() && frame.scope->locals[0].starts_with('.')) {
+    fail(call.span, "super() does not work in a generator expression, in Python either",
+         "write super(Class, self)");
+  }
   const ClassPtr owner = given.empty() ? frame.owner : to_class(call, given[0]);
   const auto make = [&](const Operand& self) {
     const ClassPtr type = self.value.is(Kind::Class) ? self.value.cls() : class_of(self.value);

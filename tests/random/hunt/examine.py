@@ -14,7 +14,8 @@ from .oracle import Oracle
 # The language refuses what it can see would raise, or would pass 64 bits, and a variable that only
 # some paths have assigned when a generator pauses.
 FAIR_REFUSALS = re.compile(
-    "out of bounds for u?int|by zero|always raises|of an empty sequence|when the generator resumes"
+    "out of bounds for u?int|by zero|always raises|of an empty sequence|in Python either"
+    "|when the generator resumes"
 )
 
 
