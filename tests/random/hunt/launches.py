@@ -162,6 +162,8 @@ class _Launcher:
         if not shares:
             return self._place(values, shape, is_written, room=2 * may_shift)
         shift = self.random.randint(0, 2) * earlier.strides[-1] * may_shift
+        if shift + max(end for _, end in earlier.spans()) > HEAP:
+            shift = 0
         return Array(
             values, shape, earlier.strides, earlier.origin, earlier.offset + shift, is_written
         )
