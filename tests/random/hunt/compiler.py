@@ -134,6 +134,8 @@ class Compiler:
             overlaps = len({array.origin for array in arrays}) < len(arrays)
             if not all(a.is_dense for a in arrays) or (overlaps and manifest["needs_arrays_apart"]):
                 return None
+            if not self.is_cpu and max(launch.offset) >= 2**31:
+                return None  # NVIDIA's driver cuts it, and this form has no way round that.
             slots = [slot(parameter, launch.arguments) for parameter in manifest["parameters"]]
             rank = len(launch.size)
             return Run(kernel, slots, launch.size, launch.local or (1,) * rank, launch.offset, rank)
