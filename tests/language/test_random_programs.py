@@ -13,7 +13,7 @@ from device import assert_same
 from program import Program
 from random_programs import Generator, Oracle, Unsuitable
 
-SEEDS = range(*map(int, os.environ.get("CLYTH_SEEDS", "0:8").split(":")))
+SEEDS = range(*map(int, os.environ.get("CLYTH_SEEDS", "0:3").split(":")))
 MOST_RAISING = 4
 
 

@@ -35,10 +35,19 @@ def test_scenarios(path):
     shape = len(ROWS), len(checks)
     a = np.array(ROWS)[:, None].repeat(len(checks), 1)
     m = np.random.default_rng(1).normal(size=(*shape, 4, 5))
-    results = run_both(run_checks, np.zeros((*shape, 24)), a, m, tuple(checks.values()))
-    for on_device, emulated in zip(*results, strict=True):
-        for k, name in enumerate(checks):
-            np.testing.assert_array_equal(emulated[:, k], on_device[:, k], name)
+    given = np.zeros((*shape, 24)), a, m
+    # The driver is slow to build the long ones, which tests/language runs on the device.
+    for run in [run_checks.emulate, *[run_checks] * (path.stem == "everyday")]:
+        results = [array.copy() for array in given]
+        run(*results, tuple(checks.values()))
+        out, a, m = wanted = [array.copy() for array in given]
+        for k, check in enumerate(checks.values()):
+            for i in range(len(ROWS)):
+                with np.errstate(all="ignore"):
+                    fill(out[i, k], check(a[i, k], m[i, k]))
+        for actual, right in zip(results, wanted, strict=True):
+            for k, name in enumerate(checks):
+                np.testing.assert_array_equal(actual[:, k], right[:, k], name)
 
 
 def test_semantics():
