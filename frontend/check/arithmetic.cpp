@@ -256,10 +256,7 @@ void adjust_for_complex(const Context& ctx, Operator op, TypeSpec& type, const O
     refuse_operands(op, a, b, span,
                     op == Operator::BitXor ? "use ** for a power" : "take its .real or .imag");
   }
-  // NumPy's float64 is a subclass of `float`, so a `complex` on its left does the work itself.
-  if (a.value.weak && scalar_type(ctx, b.value) == ir::ScalarType{Scalar::Float64, false}) {
-    type.weak = ctx.real() == Scalar::Float64;
-  }
+  if (complex_takes_over(ctx, a.value, b.value)) type.weak = ctx.real() == Scalar::Float64;
 }
 
 Value divide_weak_integers(Context& ctx, const Operand& a, const Operand& b, Span span) {

@@ -119,6 +119,8 @@ Value as_python_number(const Value& number);
 void check_number(const Operand& operand, std::string_view user);
 /// The type that two numbers promote to.
 TypeSpec common_type(Context& ctx, const Operand& a, const Operand& b, Span span);
+/// NumPy's float64 is a subclass of `float`, so a `complex` on its left does the work itself.
+bool complex_takes_over(const Context& ctx, const Value& left, const Value& right);
 void warn_of_double(Context& ctx, const Operand& a, const Operand& b, Span span);
 
 // arithmetic.cpp

@@ -89,10 +89,7 @@ Value compare_complex(Context& ctx, Op op, Operand left, Operand right, const Ty
   if (op != Op::Equal && op != Op::NotEqual) {
     fail(span, "complex numbers have no order", "compare their .real, .imag or abs(...)");
   }
-  // NumPy's float64 is a subclass of `float`, so a `complex` on its left does the work itself.
-  const bool is_pythons =
-      type.weak ||
-      (left.value.weak && scalar_type(ctx, right.value) == ir::ScalarType{Scalar::Float64, false});
+  const bool is_pythons = type.weak || complex_takes_over(ctx, left.value, right.value);
   for (Operand* side : {&left, &right}) {
     // Python's int stays one, since it is compared exactly.
     if (!type.weak)

@@ -290,6 +290,10 @@ std::int64_t to_constant_index(Context& ctx, const Operand& operand, std::string
   return index->value.integer;
 }
 
+bool complex_takes_over(const Context& ctx, const Value& left, const Value& right) {
+  return left.weak && scalar_type(ctx, right) == ir::ScalarType{Scalar::Float64, false};
+}
+
 TypeSpec common_type(Context& ctx, const Operand& a, const Operand& b, Span span) {
   const int a_lanes = held_type(ctx, a.value)->lanes();
   const int b_lanes = held_type(ctx, b.value)->lanes();
