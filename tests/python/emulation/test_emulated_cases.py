@@ -36,15 +36,17 @@ def test_scenarios(path):
     a = np.array(ROWS)[:, None].repeat(len(checks), 1)
     m = np.random.default_rng(1).normal(size=(*shape, 4, 5))
     given = np.zeros((*shape, 24)), a, m
-    # The driver is slow to build the long ones, which tests/language runs on the device.
-    for run in [run_checks.emulate, *[run_checks] * (path.stem == "everyday")]:
-        results = [array.copy() for array in given]
-        run(*results, tuple(checks.values()))
-        out, a, m = wanted = [array.copy() for array in given]
+    out, a, m = wanted = [array.copy() for array in given]
+    with np.errstate(all="ignore"):
         for k, check in enumerate(checks.values()):
             for i in range(len(ROWS)):
-                with np.errstate(all="ignore"):
-                    fill(out[i, k], check(a[i, k], m[i, k]))
+                fill(out[i, k], check(a[i, k], m[i, k]))
+
+    # The driver is slow to build the others, which tests/language runs on the device.
+    runs = [run_checks.emulate, run_checks] if path.stem == "everyday" else [run_checks.emulate]
+    for run in runs:
+        results = [array.copy() for array in given]
+        run(*results, tuple(checks.values()))
         for actual, right in zip(results, wanted, strict=True):
             for k, name in enumerate(checks):
                 np.testing.assert_array_equal(actual[:, k], right[:, k], name)
