@@ -59,6 +59,9 @@ def milliseconds(tools: list[Tool], name: str, rounds: int, is_gpu: bool) -> lis
     """The tools take turns. A turn is several calls and then one wait."""
     calls = 10 if is_gpu else 4
     samples: list[list[float]] = [[] for _ in tools]
+    for tool in tools:  # A first call compiles.
+        tool.works[name]()
+        tool.wait()
     for _ in range(rounds):
         for tool, times in zip(tools, samples, strict=True):
             if not is_gpu:
@@ -95,8 +98,7 @@ def main() -> int:
     status = 0
     for name in options.works or WORKS:
         able = [tool for tool in tools if name in tool.works]
-        expected = exact[name]()
-        error, *_ = (error_of(tool.get(tool.works[name]()), expected) for tool in able)
+        error = error_of(tools[0].works[name]().get(), exact[name]())
         times = milliseconds(able, name, options.rounds, is_gpu)
         shown = {tool.name: f"{ms:.3f}" for tool, ms in zip(able, times, strict=True)}
         text, passes = WORKS[name]

@@ -17,7 +17,6 @@ Works = dict[str, Callable[[], Any]]
 class Tool(NamedTuple):
     name: str
     works: Works
-    get: Callable[[Any], Any] = np.asarray
     wait: Callable[[], object] = lambda: None
 
 
@@ -42,7 +41,7 @@ def _as_in_numpy(xp: Any, data: Data) -> Works:
 def clyth_tool(data: Data) -> Tool:
     works = _as_in_numpy(ca, data)
     copy = works["copy"]
-    return Tool("clyth", works | {"copy": lambda: copy()[...]}, lambda x: x.get(), clyth.finish)
+    return Tool("clyth", works | {"copy": lambda: copy()[...]}, clyth.finish)
 
 
 def numpy_tool(data: Data) -> Tool:
@@ -52,7 +51,7 @@ def numpy_tool(data: Data) -> Tool:
 def _cupy(data: Data) -> list[Tool]:
     import cupy
 
-    return [Tool("CuPy", _as_in_numpy(cupy, data), cupy.asnumpy, cupy.cuda.Device().synchronize)]
+    return [Tool("CuPy", _as_in_numpy(cupy, data), cupy.cuda.Device().synchronize)]
 
 
 def _torch(data: Data) -> list[Tool]:
@@ -76,7 +75,7 @@ def _torch(data: Data) -> list[Tool]:
     }
     compiled = {name: torch.compile(work) for name, work in fusable.items()}
     return [
-        Tool(name, own, lambda result: result.cpu().numpy(), torch.cuda.synchronize)
+        Tool(name, own, torch.cuda.synchronize)
         for name, own in (("PyTorch", works | fusable), ("torch.compile", compiled))
     ]
 
