@@ -98,10 +98,9 @@ ExprPtr Widener::transfer(const Access& access, const ExprPtr& value) {
   const auto contiguous = [&](const ExprPtr& first) {
     charge(mask() ? 4 : 2);
     if (mask()) return statement("masked", {first, running});
-    const bool is_global = access.pointer->type->space == Space::Global;
-    const bool is_stream = loops_ == 0 && is_global;
+    const bool is_stream = loops_ == 0 && access.pointer->type->space == Space::Global;
     findings_.streams += is_stream ? 1 : 0;
-    return statement(is_stream || (is_global && takes_batches_) ? "stream" : "", {first});
+    return statement(is_stream ? "stream" : "", {first});
   };
   if (index.is_linear() && index.variance.stride == 1) {
     if (strides_far_) findings_.scalar_cost += kMissCost * scalar_weight_;

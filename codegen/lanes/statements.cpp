@@ -19,8 +19,6 @@ constexpr double kUsualIterations = 32;
 /// Lanes wait for the one that takes longest.
 constexpr double kIdleness = 1.5;
 constexpr double kBranchCost = 8;
-/// A loop that steps over this many vectors is taken to be unrolled to keep up with memory.
-constexpr std::int64_t kBatch = 4;
 
 /// Whether running it for no lane does no harm, and costs less than asking.
 bool needs_no_guard(const Body& body) {
@@ -209,9 +207,6 @@ void Widener::visit_loop(const Stmt& stmt) {
       wide_weight_, wide_weight_ * iterations * (scope.is_partial && !is_even ? kIdleness : 1));
   const bool strode_far =
       std::exchange(strides_far_, strides_far_ || (is_even && !counted->step->is_constant()));
-  const bool took_batches = std::exchange(
-      takes_batches_,
-      counted != nullptr && constant_integer(*counted->step).value_or(0) >= kBatch * layout_.lanes);
   findings_.scalar_cost += scalar_weight_;
 
   Body body;
@@ -243,7 +238,6 @@ void Widener::visit_loop(const Stmt& stmt) {
   scalar_weight_ = scalar_weight;
   wide_weight_ = wide_weight;
   strides_far_ = strode_far;
-  takes_batches_ = took_batches;
 
   if (counted == nullptr || has_own_bounds)
     return emit(While{label, boolean(true), std::move(body)});

@@ -202,7 +202,6 @@ class Widener {
   double wide_weight_ = 1;
   bool has_written_ = false;
   bool is_conditional_ = false;  ///< In an operand that only some lanes use.
-  bool takes_batches_ = false;   ///< In a loop such as `range(0, n, 128)`, which reads data once.
   bool strides_far_ = false;     ///< In a loop such as `range(id, n, global_size)`.
 };
 

@@ -41,6 +41,12 @@ constexpr int64_t kTilesOfTotals = 4;
 constexpr int64_t kCpuLanes = 16;
 /// Rows that a CPU reads side by side. Its prefetcher follows only so many.
 constexpr int64_t kCpuRows = 16;
+/// The elements in a part that is read as several streams.
+constexpr int64_t kLongestStreamed = 1 << 16;
+/// Rows between these sizes are added to a row of totals, at most this many to each.
+constexpr int64_t kFewestAddedBytes = 2048;
+constexpr int64_t kMostAddedBytes = 1 << 18;
+constexpr int64_t kMostAddedRows = 128;
 
 Argument tuple(std::vector<Argument> items) { return {Group::Kind::Tuple, std::move(items)}; }
 
@@ -84,6 +90,15 @@ int64_t bytes_of(const Constant& types) {
   const Unpacked parts = unpack(types).value();
   for (const auto& item : parts.items) bytes += bytes_of(item.second);
   return bytes;
+}
+
+/// Whether a CPU can load a vector from a row of each array in it.
+bool has_plain_rows(const Argument& argument) {
+  const auto* array = std::get_if<Array>(&argument.value);
+  if (array == nullptr) return std::ranges::all_of(argument.items, has_plain_rows);
+  const DType dtype = array->dtype();
+  return dtype.record == nullptr && dtype.lanes == 1 && !is_complex(dtype.scalar) &&
+         (array->contiguous() || array->strides().back() == dtype.size());
 }
 
 /// Whether it is a provided function that commutes on this kind. On instances an operator may not.
@@ -152,11 +167,13 @@ class Folder {
     const int64_t outer = source.shape[0];
     const int64_t inner = source.shape[2];
     const bool is_one_row = outer * inner == 1;
+    if (const std::optional<Source> totals = add_rows(source)) source = *totals;
     for (bool is_first = true;; is_first = false) {
       const int64_t count = source.shape[1];
       const int64_t lanes = is_first ? lanes_for(source.shape) : 1;
-      const Parts parts =
-          machine_.is_cpu ? cpu_parts(source.shape, lanes) : gpu_parts(source.shape);
+      const Parts parts = !machine_.is_cpu ? gpu_parts(source.shape)
+                          : lanes > 1      ? streamed_parts(source.shape)
+                                           : cpu_parts(source.shape, 1);
       if (is_first && parts.count == 1 && lanes == 1 && !is_one_row)
         return reduce_parts(source, parts, tuple({none, result, initial, none}));
 
@@ -264,6 +281,32 @@ class Folder {
   static Parts cpu_parts(const Shape& shape, int64_t lanes) {
     const int64_t length = is_wide(shape) ? kCpuRows : lanes * kLongestChain;
     return {std::max<int64_t>(shape[1] / length, 1), length};
+  }
+
+  /// As long as the cores can share them evenly, since a CPU takes a while to follow a stream.
+  [[nodiscard]] Parts streamed_parts(const Shape& shape) const {
+    const int64_t length = std::clamp(power_within(shape[0] * shape[1] / (16 * machine_.units)),
+                                      kCpuLanes * kLongestChain, kLongestStreamed);
+    return {std::max<int64_t>(shape[1] / length, 1), length};
+  }
+
+  /// A first pass for many long rows on a CPU. It leaves far fewer totals than `cpu_parts` would.
+  [[nodiscard]] std::optional<Source> add_rows(const Source& source) const {
+    const int64_t outer = source.shape[0];
+    const int64_t count = source.shape[1];
+    const int64_t inner = source.shape[2];
+    const int64_t length =
+        power_within(std::min({outer * count / (4 * machine_.units), count, kMostAddedRows}));
+    if (!machine_.is_cpu || !is_wide(source.shape) || length < 2 * kCpuRows ||
+        inner * bytes_ < kFewestAddedBytes || inner * bytes_ > kMostAddedBytes ||
+        !has_plain_rows(source.argument()))
+      return std::nullopt;
+    const Shape shape{outer, count / length, inner};
+    const Argument totals = allocate_states(shape);
+    launch(
+        queue_, "folds", "add_rows", {.global = {outer, shape[1], kCpuLanes}},
+        {totals, source.argument(), typed_, integers(source.shape), weak(length), weak(kCpuLanes)});
+    return stored(totals, shape);
   }
 
   [[nodiscard]] Teams teams_for(int64_t count, int64_t inner) const {

@@ -19,6 +19,10 @@ BATCH = 8
 BLOCK = 512
 # The totals that a work-item combines between two barriers of a scan.
 RADIX = 4
+# A CPU fetches ahead in each page by itself, so it reads fastest from a few places at once.
+STREAMS = 4
+# Those places are far apart, and this many of their batches are added up by themselves.
+CHAIN = 16
 
 
 def kind_of(value: Any) -> Any:
@@ -221,6 +225,42 @@ def fold_stretch(
         batch = combine_all(fold, items)
         total = batch if k == start else combine(fold, total, batch)
         rest = k + BATCH * step
+    return fold_rest(fold, source, shape, o, i, (start, stop, step, lane), rest, total, ahead)
+
+
+def fold_streams(fold: Any, source: Any, shape: Any, o: int, stretch: Any) -> Any:
+    """As `fold_stretch`, for a function that commutes. A batch comes from several places."""
+    start, stop = bounded(stretch[0], stretch[1], shape[1])
+    step, lane = stretch[2:]
+    width = BATCH // STREAMS * step
+    spacing = (stop - start) // (BATCH * step) * width
+    places = tuple([s * spacing + j for s in range(STREAMS) for j in range(0, width, step)])
+    end = _clyth.below(start + spacing, shape[1])
+    total = chain = blank(fold[0])
+    for k in range(start, end, width):
+        items = tuple([fetch(source, shape, o, k + place + lane, 0) for place in places])
+        batch = combine_all(fold, items)
+        turn = (k - start) & (CHAIN * width - 1)
+        chain = batch if turn == 0 else combine(fold, chain, batch)
+        if turn == (CHAIN - 1) * width or k + width == end:
+            total = chain if k - turn == start else combine(fold, total, chain)
+    rest = start + STREAMS * spacing
+    return fold_rest(fold, source, shape, o, 0, (start, stop, step, lane), rest, total, 1)
+
+
+def fold_rest(
+    fold: Any,
+    source: Any,
+    shape: Any,
+    o: int,
+    i: int,
+    stretch: Any,
+    rest: int,
+    total: Any,
+    ahead: int,
+) -> Any:
+    """Adds the stretch from `rest` on to `total`, which is that of what comes before."""
+    start, stop, step, lane = stretch
     for k in range(_clyth.below(rest, shape[1] + 1), stop, ahead * step):
         if k + lane < stop:
             places = [min(k + lane + j * step, stop - 1) for j in range(ahead)]
@@ -291,9 +331,41 @@ def reduce_alone(sink: Any, source: Any, fold: Any, shape: Any, length: int, lan
     """
     o, part, i = clrt.grid(3)
     start, stop = part_of(part, length, shape[1])
-    column, lane = (0, _clyth.below(i, lanes)) if lanes > 1 else (i, 0)
-    total = fold_stretch(fold, source, shape, o, column, (start, stop, lanes, lane), 1)
+    if lanes > 1:
+        total = fold_streams(fold, source, shape, o, (start, stop, lanes, _clyth.below(i, lanes)))
+    else:
+        total = fold_stretch(fold, source, shape, o, i, (start, stop, 1, 0), 1)
     deliver(sink, fold, total, o, part, i)
+
+
+@clyth.kernel(fp="exact")
+@clyth.const("lanes")
+def add_rows(totals: Any, source: Any, fold: Any, shape: Any, length: int, lanes: int) -> None:
+    """A CPU goes along a few long rows at a time, and adds them to a row of `totals` that stays in
+    its cache. The last id picks the columns that one lane of a vector gets.
+    """
+    o, part, lane = clrt.grid(3)
+    start, stop = bounded(*part_of(part, length, shape[1]), shape[1])
+    whole = _clyth.below(stop - ((stop - start) & (STREAMS - 1)), shape[1] + 1)
+    lane, last = _clyth.below(lane, lanes), _clyth.below(shape[2] & -lanes, shape[2] + 1)
+
+    def add(k: int, rows: int, i: int) -> None:
+        total = combine_all(fold, tuple([fetch(source, shape, o, k + j, i) for j in range(rows)]))
+        if k > start:
+            total = combine(fold, get(totals, o, part, i), total)
+        put(totals, total, o, part, i)
+
+    def sweep(k: int, rows: int) -> None:
+        for i in range(0, last, lanes):
+            add(k, rows, i + lane)
+        for i in range(last, shape[2], lanes):  # A branch by itself would keep the lanes apart.
+            if i + lane < shape[2]:
+                add(k, rows, i + lane)
+
+    for k in range(start, whole, STREAMS):
+        sweep(k, STREAMS)
+    for k in range(whole, stop):
+        sweep(k, 1)
 
 
 @clyth.kernel(fp="exact")
