@@ -202,6 +202,7 @@ class FunctionPrinter {
               },
               [&](const If& s) { print_if(s, "if"); },
               [&](const While& s) {
+                if (s.unroll > 0) line(fmt::format("#pragma unroll {}", s.unroll));
                 line(fmt::format("while ({}) {{", exprs_.print(*s.condition)));
                 nest(s.body);
                 line("}");

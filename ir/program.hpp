@@ -56,6 +56,7 @@ struct While {
   Label label;
   ExprPtr condition;
   Body body;
+  int unroll = 0;  ///< As a For's.
 };
 
 /// Python's `for counter in range(start, stop, step)`. The body changes neither the counter nor

@@ -175,3 +175,29 @@ def test_a_work_group_stops_at_a_fault(device):
     a = np.zeros((4, 32), np.int32)
     arguments = np.zeros((4, 31), np.int64), np.zeros((2, 2, 3), np.int32), a, 1
     assert "index 31 " in device.fails(GROUPS, *arguments, size=(32, 4), local=(16, 2))
+
+
+@pytest.mark.parametrize("flags", [GPU, [*GPU, "--unchecked"]])
+def test_a_column_beside_a_gather_from_the_same_array(device, flags):
+    """NVIDIA's compiler would unroll these loops wrongly."""
+    text = """
+    def at(m, k, c):
+        return m[k, c]
+
+    @clyth.kernel
+    def program(out, m, order, n):
+        a = b = c = d = k = 0
+        for j in range(n):
+            a += m[j, 1] * m[order[j] & 15, 0]
+        while k < n:
+            b += m[k, 1] * m[order[k] & 15, 0]
+            k += 1
+        for j in range(n):
+            c += at(m, j, 1) * at(m, order[j] & 15, 0)
+        for j in range(n):
+            for column in range(1, 3):
+                d += m[j, column] * m[order[j] & 15, column - 1]
+        out[0], out[1], out[2], out[3] = a, b, c, d
+    """
+    m, order = rng.integers(99, size=(40, 5)), rng.permutation(40)
+    device.agree(text, np.zeros(4, int), m, order, 37, size=1, flags=flags)

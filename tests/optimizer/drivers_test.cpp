@@ -32,6 +32,28 @@ TEST(Drivers, DoNotUnrollAShiftedStrideBesideAnotherAccess) {
   EXPECT_THAT(code_of_sum("range(n)", "m[j, i + 1] * m[j, i]"), Not(is_rolled));
 }
 
+TEST(Drivers, DoNotUnrollThatPairInAnyOtherForm) {
+  const auto code = [](const std::string& loop) {
+    const std::string text =
+        "def at(m, j, c):\n    return m[j, c]\n"
+        "@clyth.kernel\ndef k(y, m, n):\n    t = j = 0\n" +
+        loop + "    y[clrt.get_global_id(0)] = t\n";
+    const std::vector arguments{array({8}, Scalar::Int64), array({64, 64}, Scalar::Int64),
+                                integer(7)};
+    return plan(define(text, {.checked = false}), arguments, {{8}}).variant->source;
+  };
+  const auto is_rolled = HasSubstr("#pragma unroll 1\n");
+  EXPECT_THAT(code("    while j < n:\n        t += m[j, 1] * m[t & 7, 0]\n        j += 1\n"),
+              is_rolled);
+  EXPECT_THAT(code("    for j in range(n):\n        t += at(m, j, 1) * at(m, t & 7, 0)\n"),
+              is_rolled);
+  EXPECT_THAT(code("    for j in range(n):\n        for c in range(3):\n"
+                   "            t += m[j, c] * m[y[j] & 7, c]\n"),
+              is_rolled);
+  EXPECT_THAT(code("    for j in range(n):\n        t += at(m, j, 1) * at(m, j, 2)\n"),
+              Not(is_rolled));
+}
+
 TEST(Drivers, AreNotTrustedWithALargeOffset) {
   const KernelDefinition kernel =
       define("@clyth.kernel\ndef k(y):\n    clrt.barrier()\n    y[0] = clrt.get_global_id(0)\n");
