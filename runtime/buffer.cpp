@@ -40,6 +40,7 @@ struct Buffer::State {
   bool kernel_writable = true;
   bool host_writable = true;
   bool borrows_host_memory = false;
+  bool is_wrapped = false;
   /// The size of `memory` if the pool is to have it back, and otherwise zero.
   mutable std::atomic<std::size_t> block = 0;
 };
@@ -168,6 +169,7 @@ Buffer Buffer::wrap(const Queue& queue, cl_mem memory) {
   auto state = std::make_shared<State>(queue, Handle<cl_mem>::share(memory));
   // How long its host memory lives is for its owner to see to.
   state->borrows_host_memory = false;
+  state->is_wrapped = true;
   return Buffer(std::move(state));
 }
 
@@ -191,7 +193,7 @@ Buffer Buffer::over(const Queue& queue, std::span<const std::byte> memory,
 void Buffer::read(std::span<std::byte> to, std::size_t offset) const {
   const runtime::WaitList after = state_->begin(offset, to.size(), false);
   // First, so that a kernel that raised leaves `to` as it was.
-  queue().stream().raise_after_read(handle());
+  queue().stream().raise_after_read(handle(), state_->is_wrapped ? 0 : serial());
   if (to.empty()) return;
   state_->run("read a buffer", [&] {
     return clEnqueueReadBuffer(queue().handle(), handle(), CL_TRUE, offset, to.size(), to.data(),
@@ -211,7 +213,7 @@ void Buffer::write(std::span<const std::byte> from, std::size_t offset) const {
 Mapping Buffer::map(MapMode mode, std::size_t offset, std::size_t size) const {
   const bool writes = mode == MapMode::ReadWrite;
   const runtime::WaitList after = state_->begin(offset, size, writes);
-  queue().stream().raise_after_read(handle());
+  queue().stream().raise_after_read(handle(), state_->is_wrapped ? 0 : serial());
   Mapping mapping;
   if (size == 0) return mapping;
 

@@ -13,6 +13,7 @@
 #include <tuple>
 
 #include "runtime/calls.hpp"
+#include "runtime/errors.hpp"
 
 namespace clyth {
 namespace {
@@ -152,25 +153,6 @@ std::vector<cl_device_id> devices_of(cl_platform_id platform) {
   return found;
 }
 
-Device usable(cl_device_id handle) {
-  Device device(handle);
-  const auto require = [&](bool holds, const std::string& otherwise) {
-    if (!holds) throw DeviceError(device.name() + ' ' + otherwise);
-  };
-  const auto is = [&](cl_device_info name) { return property<cl_bool>(handle, name) != CL_FALSE; };
-  const std::string& version = device.info().version;
-  require(is(CL_DEVICE_AVAILABLE), "is not available");
-  require(is(CL_DEVICE_COMPILER_AVAILABLE), "has no compiler");
-  require(!version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1"),
-          "is older than OpenCL 1.2");
-  require(is(CL_DEVICE_ENDIAN_LITTLE) == (std::endian::native == std::endian::little),
-          "has another byte order than the host");
-  require(query_text(clGetDeviceInfo, handle, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
-              has_extension(handle, "cles_khr_int64"),
-          "has no 64-bit integers");
-  return device;
-}
-
 void add_platform(cl_platform_id platform, DeviceList& list) {
   std::string name = "without a name";
   const auto report = [&](const DeviceError& error) {
@@ -180,7 +162,9 @@ void add_platform(cl_platform_id platform, DeviceList& list) {
     name = query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
     for (cl_device_id device : devices_of(platform)) {
       try {
-        list.devices.push_back(usable(device));
+        const Device found(device);
+        runtime::require_usable(found);
+        list.devices.push_back(found);
       } catch (const DeviceError& error) {
         report(error);
       }
@@ -237,6 +221,24 @@ const Device* match(const std::vector<Device>& devices, const std::string& choic
 }
 
 }  // namespace
+
+void runtime::require_usable(const Device& device) {
+  cl_device_id handle = device.handle();
+  const auto require = [&](bool holds, const std::string& otherwise) {
+    if (!holds) throw DeviceError(device.name() + ' ' + otherwise);
+  };
+  const auto is = [&](cl_device_info name) { return property<cl_bool>(handle, name) != CL_FALSE; };
+  const std::string& version = device.info().version;
+  require(is(CL_DEVICE_AVAILABLE), "is not available");
+  require(is(CL_DEVICE_COMPILER_AVAILABLE), "has no compiler");
+  require(!version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1"),
+          "is older than OpenCL 1.2");
+  require(is(CL_DEVICE_ENDIAN_LITTLE) == (std::endian::native == std::endian::little),
+          "has another byte order than the host");
+  require(query_text(clGetDeviceInfo, handle, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
+              has_extension(handle, "cles_khr_int64"),
+          "has no 64-bit integers");
+}
 
 Device::Device(cl_device_id device)
     : device_(device), info_(std::make_shared<const DeviceInfo>(describe(device))) {}

@@ -62,10 +62,12 @@ std::vector<Queue> other_queues(const Request& request) {
 
 std::size_t group_size(const Plan& plan) { return plan.local[0] * plan.local[1] * plan.local[2]; }
 
-/// Null when the plan has no check left.
-std::shared_ptr<Check> open_check(Stream& stream, const Plan& plan, Operands operands) {
-  if (std::ranges::find(plan.slots, Slot::Kind::Faults, &Slot::kind) == plan.slots.end()) return {};
-  auto check = stream.context().faults().open(plan.variant);
+/// Null when the plan has no check left, and the launch waits for no event, which could fail.
+std::shared_ptr<Check> open_check(Stream& stream, const Plan& plan, Operands operands, bool waits) {
+  const bool can_raise =
+      std::ranges::find(plan.slots, Slot::Kind::Faults, &Slot::kind) != plan.slots.end();
+  if (!can_raise && !waits) return {};
+  auto check = stream.context().faults().open(plan.variant, can_raise);
   check->dimensions = static_cast<int>(plan.geometry.global.size());
   for (const Slot& slot : plan.slots) {
     if (slot.kind != Slot::Kind::Buffer || !plan.access[slot.argument].writes) continue;
@@ -178,7 +180,7 @@ Event submit(const Request& request, const WaitList& after, cl_mem output) {
   Program& program = request.planner.program();
   if (plan.chose_local && group_size(plan) > program.group_limit) return {};
   Stream& stream = request.queue.stream();
-  std::shared_ptr<Check> check = open_check(stream, plan, request.operands);
+  std::shared_ptr<Check> check = open_check(stream, plan, request.operands, after.size() > 0);
   cl_event event = nullptr;
   {
     const std::lock_guard lock(program.mutex);

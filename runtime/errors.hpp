@@ -17,6 +17,9 @@ namespace clyth::runtime {
 [[noreturn]] void throw_allocation_status(cl_int status, std::string_view action, std::size_t bytes,
                                           const Device& device);
 
+/// Throws DeviceError if generated code cannot run on it.
+void require_usable(const Device& device);
+
 /// Calls the handler of `set_warning_handler`.
 void warn(const Diagnostic& warning);
 

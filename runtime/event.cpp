@@ -26,8 +26,11 @@ void Event::wait() const {
   if (!event_) return;
   runtime::require_unforked();
   cl_event raw = handle();
-  runtime::check(clWaitForEvents(1, &raw), "complete a command");
-  if (stream_) stream_->raise_after_event(*this);
+  const cl_int status = clWaitForEvents(1, &raw);
+  const bool has_ended =
+      status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  if (stream_ && has_ended) stream_->raise_after_event(*this);
+  runtime::check(status, "complete a command");
 }
 
 bool Event::done() const {

@@ -1,8 +1,11 @@
 #include "runtime/faults.hpp"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "runtime/calls.hpp"
+#include "runtime/pool.hpp"
 
 namespace clyth::runtime {
 namespace {
@@ -15,8 +18,12 @@ const std::shared_ptr<const void>& this_thread() {
 
 bool same_thread(const Check& a, const Check& b) { return a.thread.lock() == b.thread.lock(); }
 
-bool faulted(const Check& check) { return !check.record && check.fault.site != 0; }
-bool settled(const Check& check) { return !check.record && check.fault.site == 0; }
+bool faulted(const Check& check) {
+  return check.is_read && (check.fault.site != 0 || check.status < 0);
+}
+bool settled(const Check& check) {
+  return (check.is_read && !faulted(check)) || (check.is_announced && check.thread.expired());
+}
 
 }  // namespace
 
@@ -25,9 +32,13 @@ bool Check::is_callers() const {
   return owner == nullptr || owner == this_thread();
 }
 
-std::shared_ptr<Check> FaultLedger::open(std::shared_ptr<const Variant> variant) {
+bool Check::is_own() const { return thread.lock() == this_thread(); }
+
+std::shared_ptr<Check> FaultLedger::open(std::shared_ptr<const Variant> variant, bool has_record) {
   auto opened = std::make_shared<Check>();
   opened->thread = this_thread();
+  opened->serial = next_serial();
+  if (!has_record) return opened;
   const std::size_t size = fault_bytes(variant->sites);
   opened->variant = std::move(variant);
   opened->more.resize((size - sizeof(FaultRecord)) / sizeof(std::int64_t));
@@ -41,8 +52,11 @@ std::shared_ptr<Check> FaultLedger::open(std::shared_ptr<const Variant> variant)
   }
   std::vector<std::byte> zeros(size);
   cl_int status = CL_SUCCESS;
-  opened->record = Handle<cl_mem>::adopt(clCreateBuffer(
-      context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size, zeros.data(), &status));
+  with_room([&] {
+    opened->record = Handle<cl_mem>::adopt(clCreateBuffer(
+        context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size, zeros.data(), &status));
+    return status;
+  });
   check(status, "allocate a kernel's error record");
   return opened;
 }
@@ -59,7 +73,7 @@ void FaultLedger::forget(Predicate predicate) {
   size_ = pending_.size();
 }
 
-void FaultLedger::raise(const Filter& covers, const std::shared_ptr<Check>& last) {
+void FaultLedger::raise(const Filter& covers, const std::shared_ptr<Check>& last, bool announces) {
   Checks checks = wait_for(covers);
   if (last && std::ranges::find(checks, last) == checks.end()) checks.push_back(last);
 
@@ -69,8 +83,17 @@ void FaultLedger::raise(const Filter& covers, const std::shared_ptr<Check>& last
   if (found == checks.end()) return forget([](const Check&) { return false; });
 
   Check& first = **found;
-  const FaultRecord fault = std::exchange(first.fault, {});
-  forget([&](const Check& c) { return faulted(c) && same_thread(c, first) && covers(c); });
+  const FaultRecord fault = first.fault;
+  const cl_int status = first.status;
+  const bool is_kept = announces && !first.is_callers();
+  first.is_announced = is_kept;
+  if (!is_kept) std::tie(first.fault, first.status) = std::pair(FaultRecord{}, CL_COMPLETE);
+  forget([&](Check& c) {
+    if (!faulted(c) || !same_thread(c, first) || !covers(c)) return false;
+    c.is_announced = is_kept;
+    return !is_kept;
+  });
+  if (status < 0) throw_status(status, "complete a kernel's launch");
   throw make_kernel_error(*first.variant, fault, first.dimensions, first.more);
 }
 
@@ -81,7 +104,10 @@ void FaultLedger::compact(const Filter& covers) {
   std::vector<const Check*> kept;
   forget([&](const Check& c) {
     if (!faulted(c) || !covers(c)) return false;
-    if (std::ranges::any_of(kept, [&](const Check* k) { return same_thread(*k, c); })) return true;
+    const auto hides = [&](const Check* k) {
+      return same_thread(*k, c) && k->is_announced == c.is_announced;
+    };
+    if (std::ranges::any_of(kept, hides)) return true;
     kept.push_back(&c);
     return false;
   });
@@ -106,8 +132,6 @@ FaultLedger::Checks FaultLedger::wait_for(const Filter& covers) {
       if (covers(*check)) checks.push_back(check);
     }
   }
-  // The status is not needed: a launch that the driver abandoned leaves its record clean, and the
-  // caller's own wait reports it.
   for (const auto& check : checks) {
     cl_event event = check->event.get();
     clWaitForEvents(1, &event);
@@ -116,7 +140,14 @@ FaultLedger::Checks FaultLedger::wait_for(const Filter& covers) {
 }
 
 void FaultLedger::read_records(const Checks& checks) {
-  if (std::ranges::none_of(checks, [](const auto& c) { return bool(c->record); })) return;
+  for (const auto& c : checks) {
+    if (c->is_read) continue;
+    // Neither clFinish nor a blocking read has to report an earlier command's failure.
+    c->status = query<cl_int>(clGetEventInfo, c->event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
+    if (c->status < 0) c->record = {};
+    c->is_read = !c->record;
+  }
+  if (std::ranges::all_of(checks, [](const auto& c) { return c->is_read; })) return;
 
   cl_int status = CL_SUCCESS;
   if (!reader_) {
@@ -138,6 +169,7 @@ void FaultLedger::read_records(const Checks& checks) {
 
   for (const auto& c : checks) {
     Handle<cl_mem> record = std::move(c->record);
+    c->is_read = true;
     if (record && c->fault.site == 0 && c->more.empty()) pool_.push_back(std::move(record));
   }
 }

@@ -19,27 +19,36 @@ namespace clyth::runtime {
 
 class Stream;
 
-/// One launch that may have raised.
+/// One launch that may have raised, or that the driver may have abandoned.
 struct Check {
   std::shared_ptr<const Variant> variant;
   int dimensions = 1;
   std::vector<cl_mem> written;  ///< Only compared, never used.
   Handle<cl_event> event;
   std::weak_ptr<const void> thread;
+  /// A buffer that is allocated later is another than those written, even with the same handle.
+  std::uint64_t serial = 0;
   /// The stream of an array that the launch wrote, which answers for it if `stream` goes first.
   std::weak_ptr<Stream> heir;
 
   // The ledger's mutex guards the rest.
   const Stream* stream = nullptr;
-  std::uint64_t position = 0;  ///< Among the stream's launches.
-  Handle<cl_mem> record;       ///< Null once it has been read into `fault`.
-  FaultRecord fault;           ///< Cleared once it has been thrown.
+  std::uint64_t position = 0;   ///< Among the stream's launches.
+  Handle<cl_mem> record;        ///< Null if the kernel has no checks, or once it has been read.
+  bool is_read = false;         ///< Whether `fault` and `status` are known.
+  FaultRecord fault;            ///< Cleared once it has been thrown.
+  cl_int status = CL_COMPLETE;  ///< Of the event. Likewise cleared.
+  /// Another thread's `finish` has thrown it. It still stands between its own thread and the
+  /// results.
+  bool is_announced = false;
   /// The values that follow `fault` in the record, for the few kernels that have any.
   std::vector<std::int64_t> more;
 
   /// Whether the calling thread made the launch, or the one that did has ended. Threads that share
   /// a queue would otherwise catch each other's errors.
   [[nodiscard]] bool is_callers() const;
+  /// Whether the calling thread made the launch.
+  [[nodiscard]] bool is_own() const;
 };
 
 /// The launches of one context that have not been found clean or reported. Thread-safe.
@@ -49,16 +58,17 @@ class FaultLedger {
 
   FaultLedger(cl_context context, cl_device_id device) : context_(context), device_(device) {}
 
-  /// A check with a zeroed record, for the calling thread.
-  std::shared_ptr<Check> open(std::shared_ptr<const Variant> variant);
+  /// A check for the calling thread, with a zeroed record if the kernel needs one.
+  std::shared_ptr<Check> open(std::shared_ptr<const Variant> variant, bool has_record);
   /// Enters a check whose launch has been enqueued.
   void add(std::shared_ptr<Check> check);
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
   /// Waits for the launches that `covers`, and for `last` if there is one, and throws the first
   /// fault. Python would have stopped there, so that thread's later faults among them are left to
-  /// their own events.
-  void raise(const Filter& covers, const std::shared_ptr<Check>& last = nullptr);
+  /// their own events. With `announces`, those of another thread are only marked.
+  void raise(const Filter& covers, const std::shared_ptr<Check>& last = nullptr,
+             bool announces = false);
   /// Waits likewise, and keeps only the faults that `raise` could throw.
   void compact(const Filter& covers);
   /// Passes the checks of a stream that is going to their heirs, where they have them.

@@ -246,20 +246,26 @@ void Image::require_size(std::size_t bytes) const {
 void Image::read(std::span<std::byte> to) const {
   require_size(to.size());
   const runtime::WaitList after = queue_.stream().order();
-  check(clEnqueueReadImage(queue_.handle(), handle(), CL_TRUE, kOrigin.data(),
-                           region_of(shape()).data(), 0, 0, to.data(), after.size(), after.data(),
-                           nullptr),
-        "read an image");
+  const cl_int status = runtime::with_room([&] {
+    return clEnqueueReadImage(queue_.handle(), handle(), CL_TRUE, kOrigin.data(),
+                              region_of(shape()).data(), 0, 0, to.data(), after.size(),
+                              after.data(), nullptr);
+  });
+  if (status != CL_SUCCESS)
+    runtime::throw_allocation_status(status, "read an image", to.size(), queue_.device());
   queue_.stream().raise_after_read(handle());
 }
 
 void Image::write(std::span<const std::byte> from) const {
   require_size(from.size());
   const runtime::WaitList after = queue_.stream().order();
-  check(clEnqueueWriteImage(queue_.handle(), handle(), CL_TRUE, kOrigin.data(),
-                            region_of(shape()).data(), 0, 0, from.data(), after.size(),
-                            after.data(), nullptr),
-        "write an image");
+  const cl_int status = runtime::with_room([&] {
+    return clEnqueueWriteImage(queue_.handle(), handle(), CL_TRUE, kOrigin.data(),
+                               region_of(shape()).data(), 0, 0, from.data(), after.size(),
+                               after.data(), nullptr);
+  });
+  if (status != CL_SUCCESS)
+    runtime::throw_allocation_status(status, "write an image", from.size(), queue_.device());
 }
 
 }  // namespace clyth

@@ -55,6 +55,7 @@ void WaitList::add(const Event& event) {
 std::shared_ptr<Stream> Stream::of(cl_command_queue queue) {
   return Registry<cl_command_queue, Stream>::get(queue, [&] {
     const Device device(property<cl_device_id>(queue, CL_QUEUE_DEVICE));
+    require_usable(device);
     auto* const handle = property<cl_context>(queue, CL_QUEUE_CONTEXT);
     auto context = Registry<cl_context, Context>::get(
         handle, [&] { return std::make_shared<Context>(handle, device); });
@@ -154,22 +155,26 @@ void Stream::raise_after_event(const Event& event) const {
   if (context_->faults().empty() && !event.check_) return;
   context_->faults().raise(
       [&](const Check& check) {
-        return check.stream == this && check.position <= event.position_ && check.is_callers();
+        return check.stream == this && check.position <= event.position_ && check.is_callers() &&
+               !check.is_announced;
       },
       event.check_);
 }
 
-void Stream::raise_after_read(cl_mem memory) const {
+void Stream::raise_after_read(cl_mem memory, std::uint64_t allocated) const {
   if (context_->faults().empty()) return;
   context_->faults().raise([&](const Check& check) {
-    return (check.stream == this && check.is_callers()) ||
-           std::ranges::find(check.written, memory) != check.written.end();
+    const bool wrote = allocated < check.serial && std::ranges::count(check.written, memory) > 0;
+    if (check.is_announced) return wrote && check.is_own();
+    return wrote || (check.stream == this && check.is_callers());
   });
 }
 
 void Stream::raise_after_finish() const {
   if (context_->faults().empty()) return;
-  context_->faults().raise([&](const Check& check) { return check.stream == this; });
+  context_->faults().raise(
+      [&](const Check& check) { return check.stream == this && !check.is_announced; }, nullptr,
+      true);
 }
 
 }  // namespace clyth::runtime

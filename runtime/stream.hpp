@@ -65,12 +65,13 @@ class Stream : public std::enable_shared_from_this<Stream> {
   /// Sends the commands so far to the device.
   void flush() const;
   Event marker();
-  /// Records a launch that was just enqueued. `check` is null when it cannot raise.
+  /// Records a launch that was just enqueued. `check` is null if only the driver can make it fail.
   Event launched(Handle<cl_event> event, std::shared_ptr<Check> check);
 
   /// Each throws the fault that is due once the host has waited for the thing named.
   void raise_after_event(const Event& event) const;
-  void raise_after_read(cl_mem memory) const;
+  /// `allocated` is the serial of a buffer that clyth allocated, and otherwise zero.
+  void raise_after_read(cl_mem memory, std::uint64_t allocated = 0) const;
   void raise_after_finish() const;
 
  private:

@@ -167,6 +167,10 @@ void HostArrays::describe(std::span<CallArgument> arguments) const {
   }
 }
 
+bool HostArrays::are_dense() const {
+  return std::ranges::all_of(arrays_, [](const Entry& entry) { return entry.memory.dense; });
+}
+
 bool HostArrays::any_unaddressable() const {
   return std::ranges::any_of(arrays_, &Entry::unaddressable);
 }

@@ -18,6 +18,8 @@ class HostArrays {
   /// False if kernels have no such dtype. With `lanes` above one, the last axis is a vector's.
   [[nodiscard]] bool add(std::size_t argument, nb::handle ndarray, int lanes);
   [[nodiscard]] bool empty() const { return arrays_.empty(); }
+  /// Whether none has gaps between its elements.
+  [[nodiscard]] bool are_dense() const;
 
   /// Groups the arrays, after making packed copies of those that the device cannot address, or
   /// that are cheaper to send so.

@@ -32,8 +32,10 @@ const Target& generic_target() {
 /// Lets tests on a CPU take the path of a device with memory of its own.
 bool always_copy = false;
 
-bool works_in_place(const Queue& queue) {
-  return queue.device().info().shares_host_memory && !always_copy;
+/// A GPU's driver may work on a copy all the same, and would write back what lies between elements.
+bool works_in_place(const Queue& queue, const HostArrays& arrays) {
+  const DeviceInfo& info = queue.device().info();
+  return info.shares_host_memory && !always_copy && (info.target.is_cpu || arrays.are_dense());
 }
 
 /// Fills in the call's NumPy arrays, which stay on the device while the result lives.
@@ -43,7 +45,7 @@ auto lend_host_arrays(Call& call, const Queue& queue) {
   std::unique_ptr<Call, decltype(drop_buffers)> loan(call.host.empty() ? nullptr : &call,
                                                      drop_buffers);
   if (loan) {
-    call.host.arrange(works_in_place(queue));
+    call.host.arrange(works_in_place(queue, call.host));
     without_gil([&] { call.host.send(queue, call.arguments); });
   }
   return loan;
@@ -252,7 +254,7 @@ nb::object Launcher::inspect(const nb::tuple& args, const nb::dict& kwargs, bool
   std::optional<Queue> queue;
   if (!emulating()) queue = current_queue();
   const Target& target = queue ? queue->device().info().target : generic_target();
-  call.host.arrange(!queue || works_in_place(*queue));
+  call.host.arrange(!queue || works_in_place(*queue, call.host));
   const std::vector<CallArgument> arguments = call.describe();
   const KernelDefinition definition = without_gil([&] {
     return queue ? runtime::winner_for(*version->definition, queue->device(), arguments)

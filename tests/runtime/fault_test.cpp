@@ -95,6 +95,36 @@ TEST_F(Fault, GoesToAnyThreadThatReadsTheOutput) {
   EXPECT_THROW(other.get(), KernelError);
 }
 
+TEST_F(Fault, DoesNotGoToTheNextOwnerOfItsOutputsMemory) {
+  const auto pooled = [&] { return Array(Buffer::pooled(own, 8), {Scalar::Int32}, {2}); };
+  const Event event = gather(pooled(), table, bad);
+  auto other = std::async(std::launch::async, [&] { return pooled().get<std::int32_t>(); });
+  EXPECT_NO_THROW(other.get());
+  EXPECT_THROW(event.wait(), KernelError);
+}
+
+TEST_F(Fault, StillGuardsItsResultsAfterAnotherThreadsFinish) {
+  for (const bool reads : {false, true}) {
+    const Event event = gather_at(7);
+    const auto finish = [&] { std::async(std::launch::async, [&] { own.finish(); }).get(); };
+    const auto look = [&] { reads ? (void)out.get<std::int32_t>() : event.wait(); };
+    EXPECT_THROW(finish(), KernelError);
+    EXPECT_NO_THROW(finish());
+    EXPECT_NO_THROW(own.finish());
+    EXPECT_THROW(look(), KernelError);
+    EXPECT_NO_THROW(look());
+  }
+}
+
+TEST_F(Fault, ALaunchThatTheDriverAbandonsIsAnErrorToo) {
+  const auto gate = Handle<cl_event>::adopt(clCreateUserEvent(own.context(), nullptr));
+  const Event after = Event::wrap(gate.get());
+  kernel(kAdd, own).start(std::array<Argument, 2>{out, 1}, {&after, 1});
+  clSetUserEventStatus(gate.get(), CL_OUT_OF_RESOURCES);
+  EXPECT_THROW((void)out.get<std::int32_t>(), DeviceError);
+  EXPECT_EQ(out.get<std::int32_t>(), (Ints{0, 0}));
+}
+
 TEST_F(Fault, OutlivesItsThread) {
   std::thread([&] { (void)gather_at(7); }).join();
   EXPECT_THROW((void)table.get<std::int32_t>(), KernelError);
