@@ -42,11 +42,15 @@ FILES = {
     "no axes": saved(np.array(2.5)),
     "empty": saved(np.zeros((2, 0, 3), np.int64)),
     "two arrays": saved(GRID) + saved(GRID + 1),
+    "escaped names": saved(np.ones(2, [("a\tb", "i4"), ("'\"\\", "i4"), ("\u200b", "i4")])),
+    "Python 2": with_header("{'descr': [(u'a', '<i8')], 'fortran_order': False, 'shape': (24L,)}")
+    + GRID.tobytes(),
     "another writer": with_header('{"shape":(2,3,4,),"fortran_order":False,"descr":"=i8"}')
     + GRID.tobytes(),
 }
 
 
+@pytest.mark.filterwarnings("ignore:Reading `.npy`")
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_survives_the_round_trip(keep, name):
     expected = np.load(io.BytesIO(FILES[name]))

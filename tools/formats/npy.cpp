@@ -151,10 +151,12 @@ class HeaderParser {
   }
 
   std::string_view quoted() {
+    take("u");  // Python 2's unicode
     const char quote = take("\"") ? '"' : '\'';
     if (quote == '\'' && !take("'")) damaged("expected a string");
-    const std::size_t end = rest_.find(quote);
-    if (end == std::string_view::npos) damaged("a string has no end");
+    std::size_t end = 0;
+    while (end < rest_.size() && rest_[end] != quote) end += rest_[end] == '\\' ? 2 : 1;
+    if (end >= rest_.size()) damaged("a string has no end");
     const std::string_view text = rest_.substr(0, end);
     rest_.remove_prefix(end + 1);
     return text;
@@ -179,6 +181,24 @@ class HeaderParser {
     return value;
   }
 
+  /// One that `repr` writes. Its last character stays in `text`.
+  unsigned take_escape(std::string_view& text) {
+    constexpr std::string_view kLetters = "\\'\"tnr";
+    constexpr std::string_view kMeanings = "\\'\"\t\n\r";
+    text.remove_prefix(1);
+    if (const std::size_t at = kLetters.find(text[0]); at != std::string_view::npos)
+      return static_cast<unsigned char>(kMeanings[at]);
+    const std::size_t digits = text[0] == 'x' ? 2 : text[0] == 'u' ? 4 : text[0] == 'U' ? 8 : 0;
+    const std::string_view hex = text.substr(1, digits);
+    unsigned code = 0;
+    const char* end = std::from_chars(hex.data(), hex.data() + hex.size(), code, 16).ptr;
+    const bool is_character = code < 0xD800 || (code > 0xDFFF && code <= 0x10FFFF);
+    if (digits == 0 || hex.size() < digits || end != hex.data() + digits || !is_character)
+      unsupported("records with such field names");
+    text.remove_prefix(digits);
+    return code;
+  }
+
   /// In UTF-8. Older versions of the format are in Latin-1.
   std::string field_name() {
     const bool has_title = take("(");
@@ -190,12 +210,7 @@ class HeaderParser {
     for (std::string_view text = quoted(); !text.empty(); text.remove_prefix(1)) {
       unsigned code = static_cast<unsigned char>(text[0]);
       const bool is_escape = code == '\\';
-      if (is_escape) {
-        const bool is_hex = text.starts_with("\\x") && text.size() >= 4 &&
-                            std::from_chars(&text[2], &text[2] + 2, code, 16).ptr == &text[2] + 2;
-        if (!is_hex && !text.starts_with("\\\\")) unsupported("records with such field names");
-        text.remove_prefix(is_hex ? 3 : 1);
-      }
+      if (is_escape) code = take_escape(text);
       if (is_utf8_ && !is_escape) {
         name += text[0];
       } else {
