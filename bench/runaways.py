@@ -58,6 +58,8 @@ PROGRAMS = {
     "product": program("T = list(itertools.product(range(100), repeat=100))"),
     "long string": program("", "print('ab' * 10**12)"),
     "table": program("T = np.arange(10**12)"),
+    "many tables": program("T = [np.zeros(2_000_000) for _ in range(60_000)]"),
+    "axes": program("", "a[0] = a[" + "None, " * 50_000 + "].ndim"),
     "private array": program("", "a[0] = np.zeros(10**12)[n]"),
     "doubled tuple": grown("(1,)", "(t, t)", 60),
     "doubled string": grown("'a'", "t + t", 60),
@@ -75,6 +77,12 @@ PROGRAMS = {
     "specializations": recursive("f(d - 1, 2 * x) + f(d - 1, 2 * x + 1)", "f(50, 0)"),
     "doubled calls": chain(
         "def f0(x): return x * x", "def f{1}(x): return f{0}(f{0}(x))", 100, "a[0] = f100(n)"
+    ),
+    "doubled closure": chain(
+        "def f0(x): return x",
+        "f{1} = (lambda f, g: lambda x: f(g(x)))(f{0}, f{0})",
+        60,
+        "a[0] = f60(n)",
     ),
     "chain of names": chain("T0 = ()", "T{1} = T{0} + ()", 100_000, "a[0] = len(T100000)"),
     "chain of classes": chain("class C0: pass", "class C{1}(C{0}): pass", 200, "C200()"),

@@ -22,14 +22,10 @@ struct Meters {
 thread_local Meters meters;
 
 struct HeldItems {
-  explicit HeldItems(std::vector<Value> values) : items(std::move(values)) {
-    meters.held += std::ssize(items);
-  }
-  ~HeldItems() { meters.held -= std::ssize(items); }
-  HeldItems(const HeldItems&) = delete;
-  HeldItems& operator=(const HeldItems&) = delete;
+  explicit HeldItems(std::vector<Value> values) : items(std::move(values)) {}
 
   const std::vector<Value> items;
+  const Held held{items.size()};
 };
 
 /// The lowest address of this thread's stack, or zero if it is not known.
@@ -88,6 +84,9 @@ Step::Step(Span span) {
 }
 
 Step::~Step() { --meters.nesting; }
+
+Held::Held(std::size_t items) : items_(items) { meters.held += static_cast<std::int64_t>(items); }
+Held::~Held() { meters.held -= static_cast<std::int64_t>(items_); }
 
 void count_work(std::size_t items) { meters.work += items; }
 

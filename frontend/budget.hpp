@@ -38,6 +38,18 @@ class Step {
 void count_work(std::size_t items);
 inline constexpr std::size_t kItemsPerStep = 16;
 
+/// Counts as this many items of memory for as long as it lives.
+class Held {
+ public:
+  explicit Held(std::size_t items);
+  ~Held();
+  Held(const Held&) = delete;
+  Held& operator=(const Held&) = delete;
+
+ private:
+  std::size_t items_;
+};
+
 /// The children of a value, which count as memory for as long as they live.
 std::shared_ptr<const std::vector<Value>> hold_items(std::vector<Value> items);
 

@@ -11,6 +11,10 @@ inline constexpr std::size_t kMostItems = 1 << 16;
 inline constexpr std::size_t kMostNestedItems = 1 << 20;
 /// Items in all the values that compiling one kernel has made and still holds.
 inline constexpr std::size_t kMostHeldItems = 1 << 22;
+/// The elements of compile-time arrays that count as one such item.
+inline constexpr std::size_t kElementsPerItem = 8;
+/// Axes of an array, as in NumPy.
+inline constexpr int kMostAxes = 64;
 /// Tuples, lists and closures inside one another.
 inline constexpr int kMostValueDepth = 256;
 /// Classes that one class derives from, directly or not.

@@ -3,6 +3,8 @@
 #include "frontend/view.hpp"
 
 #include <algorithm>
+#include "frontend/budget.hpp"
+#include "frontend/limits.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -24,6 +26,13 @@ bool is_row(const View& view) {
   return std::ranges::all_of(
       view.axes, [&](const View::Axis& axis) { return !axis.extent && axis.root == root++; });
 }
+
+struct HeldTable {
+  explicit HeldTable(Table given) : table(std::move(given)) {}
+
+  Table table;
+  const Held held{table.values.size() / kElementsPerItem};
+};
 
 Value whole_view(Value base, std::shared_ptr<Table> table, std::size_t rank, const Value* formula) {
   Geometry geometry{.table = std::move(table)};
@@ -161,7 +170,8 @@ void View::enter_field(std::size_t field) {
 
 Value make_table(Table table) {
   const std::size_t rank = table.shape.size();
-  return whole_view({Kind::Array}, std::make_shared<Table>(std::move(table)), rank, nullptr);
+  const auto held = std::make_shared<HeldTable>(std::move(table));
+  return whole_view({Kind::Array}, {held, &held->table}, rank, nullptr);
 }
 
 Value make_fused(Formula formula, const std::vector<ExprPtr>& shape, Value function,

@@ -127,7 +127,7 @@ Value lend(Context& ctx, const Value& value, Span span) {
 Value take_back(const Context& ctx, const Value& result) {
   if (!result.has(Kind::Function)) return result;
   Value inner = map_items(result, [&](const Value& item) { return take_back(ctx, item); });
-  if (!result.is(Kind::Function)) return inner;
+  if (!result.is(Kind::Function) || result.closure().borrowed.empty()) return inner;
 
   Closure closure = result.closure();
   std::vector<Value> items(inner.items().begin(), inner.items().end());

@@ -8,6 +8,7 @@
 
 #include "frontend/check/arrays.hpp"
 #include "frontend/check/specializer.hpp"
+#include "frontend/limits.hpp"
 
 namespace clyth::frontend {
 namespace {
@@ -140,6 +141,9 @@ class Indexer {
     }
     if (std::ranges::count(parts, Kind::Ellipsis, &Value::kind) > 1)
       fail(index_span, "an index can have only one '...'");
+    const auto added = std::ranges::count(parts, Kind::None, &Value::kind);
+    if (rank - used + added > kMostAxes)
+      fail(index_span, fmt::format("an array can have at most {} axes", kMostAxes));
     for (const Value& part : parts) add({part, index_span}, rank - used);
     return arrays_.empty() ? view_.value() : finish_gather();
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "clyth/compiler.hpp"
 
@@ -14,6 +15,14 @@ using Kind = Snapshot::Kind;
 using NamedConstants = std::vector<std::pair<std::string, Constant>>;
 
 constexpr std::size_t kDeepestValue = 100;
+/// The compiler's own limit on the items in a value. An instance's are taken twice.
+constexpr std::size_t kMostItems = 1 << 20;
+constexpr std::size_t kHeaviestValue = 2 * kMostItems;
+
+bool is_too_long(PyObject* live) {
+  return (PyTuple_Check(live) || PyList_Check(live)) &&
+         std::cmp_greater(PySequence_Fast_GET_SIZE(live), kMostItems);
+}
 
 nb::list items_of(nb::handle dict) {
   return dict.is_none() ? nb::list() : nb::list(dict.attr("items")());
@@ -74,6 +83,7 @@ const Snapshot& Capture::take_kernel(nb::handle function) {
   call_python("clyth._source", "find", function);
   Snapshot& snapshot = snapshots_.emplace_back();
   Path path{{function.ptr(), &snapshot}};
+  weight_ = 0;
   take_function(snapshot, function, call_python("clyth._values", "annotations_of", function), path);
   return snapshot;
 }
@@ -115,18 +125,20 @@ const Snapshot& Capture::take(nb::handle value, Path& path) {
   PyObject* const live = value.ptr();
   const auto outer = std::ranges::find(path, live, &Path::value_type::first);
   if (outer != path.end() && outer->second->constant) return *outer->second;
-  if (const auto seen = latest_.find(live); seen != latest_.end() && seen->second->matches(live))
-    return *seen->second;
-  if (PyFunction_Check(live)) {
-    // One function gets one Constant, so that `is` holds for it and it is compiled once.
-    for (const Snapshot* known : functions_) {
-      if (known->matches(live)) return *known;
-    }
+  if (path.empty()) weight_ = 0;
+  const bool is_too_large = weight_ > kHeaviestValue || is_too_long(live);
+  if (const Snapshot* known = is_too_large ? nullptr : find_taken(live)) {
+    weight_ += known->weight;
+    return *known;
   }
 
+  const std::size_t before = weight_++;
   Snapshot& snapshot = snapshots_.emplace_back();
   if (outer != path.end()) {
     snapshot = {Kind::Object, Constant::opaque("a value that contains itself"), hold(value)};
+  } else if (is_too_large) {
+    const std::string what = fmt::format("a value that holds more than {} items", kMostItems);
+    snapshot = {Kind::Object, Constant::opaque(what), hold(value)};
   } else if (path.size() > kDeepestValue) {
     snapshot = {Kind::Object, Constant::opaque("a value that is nested this deeply"), hold(value)};
   } else if (const std::optional<Number> number = to_number(value)) {
@@ -142,6 +154,7 @@ const Snapshot& Capture::take(nb::handle value, Path& path) {
     path.emplace_back(live, &snapshot);
     if (PyTuple_CheckExact(live) || PyList_CheckExact(live)) {
       take_sequence(snapshot, value, path);
+      latest_[live] = &snapshot;
     } else if (PyFunction_Check(live) &&
                call_python("clyth._classify", "provided_name", value).is_none()) {
       take_function(snapshot, value, nb::none(), path);
@@ -151,7 +164,18 @@ const Snapshot& Capture::take(nb::handle value, Path& path) {
     }
     path.pop_back();
   }
+  snapshot.weight = weight_ - before;
   return snapshot;
+}
+
+const Snapshot* Capture::find_taken(PyObject* live) const {
+  if (const auto seen = latest_.find(live); seen != latest_.end() && seen->second->matches(live))
+    return seen->second;
+  if (!PyFunction_Check(live)) return nullptr;
+  // One function gets one Constant, so that `is` holds for it and it is compiled once.
+  const auto known =
+      std::ranges::find_if(functions_, [&](const Snapshot* taken) { return taken->matches(live); });
+  return known != functions_.end() ? *known : nullptr;
 }
 
 void Capture::take_sequence(Snapshot& snapshot, nb::handle value, Path& path) {

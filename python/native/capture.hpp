@@ -50,6 +50,7 @@ class Capture {
   class Members;
 
   const Snapshot& take(nb::handle value, Path& path);
+  const Snapshot* find_taken(PyObject* live) const;
   void take_sequence(Snapshot& snapshot, nb::handle value, Path& path);
   void take_function(Snapshot& snapshot, nb::handle function, nb::handle annotations, Path& path);
   void take_other(Snapshot& snapshot, nb::handle value, Path& path);
@@ -80,6 +81,7 @@ class Capture {
   std::vector<std::pair<PyObject*, PyObject*>> resolution_orders_;  ///< Each class, and its MRO.
   /// The last snapshot of the object at each address, which another may have since taken.
   std::unordered_map<PyObject*, const Snapshot*> latest_;
+  std::size_t weight_ = 0;      ///< Of the outermost value that is being taken, so far.
   std::string name_ = "table";  ///< Of the global or cell that is being taken, for tables.
   std::vector<std::unique_ptr<Environment>> environments_;
 };

@@ -57,6 +57,7 @@ struct Snapshot {
   std::vector<const Snapshot*> items;  ///< Of a Function: its positional defaults.
   std::vector<Named> named;            ///< Of a Function: its keyword defaults.
   std::vector<Named> cells;
+  std::size_t weight = 1;  ///< The snapshots that `matches` may visit, shared ones each time.
   /// What a Function is being compared with, further up the stack. A closure can hold itself.
   mutable PyObject* visiting = nullptr;
 };

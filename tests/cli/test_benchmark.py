@@ -1,4 +1,4 @@
-"""bench/compare.py. The real peers are optional, so small packages here stand in their place."""
+"""The scripts in bench/. The real peers are optional, so small packages stand in their place."""
 
 import json
 import os
@@ -89,3 +89,12 @@ def test_a_file_of_something_else_is_refused(compare, tmp_path):
     result = compare("--load", "other.json")
     assert result.returncode == 1
     assert result.stderr.startswith("other.json does not hold the benchmark's figures")
+
+
+def test_runaway_programs_are_refused_under_a_memory_cap(root, bin_folder):
+    """Those that take little time even in a build with no optimization."""
+    names = ["brackets", "power", "long list", "table", "many tables", "axes", "endless recursion"]
+    command = [sys.executable, root / "bench/runaways.py", "--clythc", bin_folder / "clythc"]
+    result = subprocess.run([*command, *names], capture_output=True, text=True, timeout=600)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert len(result.stdout.splitlines()) == len(names)

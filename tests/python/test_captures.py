@@ -267,6 +267,25 @@ def test_what_kernels_cannot_use_is_refused_at_its_line(value, message):
     assert caught.value.lineno == f.__code__.co_firstlineno + 1
 
 
+@pytest.mark.parametrize(
+    "double",
+    [lambda v: (v, v), lambda v: [v, v], lambda v: lambda x, v=v, w=v: v(w(x))],
+    ids=["tuple", "list", "function"],
+)
+def test_a_value_that_doubles_sixty_times_is_refused(double):
+    value = abs
+    for _ in range(60):
+        value = double(value)
+    with pytest.raises(clyth.CompileError, match="1048576 items"):
+        applied(lambda x: value(x) if callable(value) else len(value))
+
+
+def test_a_very_long_list_is_refused():
+    value = [0] * 10**7
+    with pytest.raises(clyth.CompileError, match="1048576 items"):
+        applied(lambda x: value[x])
+
+
 def test_a_kernel_keeps_no_array_alive():
     captured, given = np.zeros(3), np.zeros(1, np.int64)
 
