@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 clyth_add_layer(
   algorithms/array_folds.cpp
   algorithms/counting.cpp
+  algorithms/fold_types.cpp
   algorithms/folds.cpp
   algorithms/library.cpp
   algorithms/parts.cpp

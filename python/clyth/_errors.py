@@ -76,3 +76,11 @@ def is_standard(filename: str) -> bool:
 
 def warn(message: str, filename: str, lineno: int) -> None:
     warnings.warn_explicit(message, KernelWarning, filename or "<clyth>", lineno)
+
+
+def depth_in_package() -> int:
+    """The `stacklevel` at which a warning shows the user's line."""
+    frame, depth = sys._getframe(1), 1
+    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith("clyth."):
+        frame, depth = frame.f_back, depth + 1
+    return depth

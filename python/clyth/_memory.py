@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex
 import numpy as np
 import numpy.typing as npt
 
-from clyth import _native, _printing
+from clyth import _elements, _native, _printing
 from clyth._errors import DeviceMemoryError
 from clyth._operators import Operators, library
 from clyth._records import from_ctypes
@@ -74,6 +74,7 @@ class DeviceArray(Operators):
     __slots__ = (
         "__weakref__",
         "_element",
+        "_is_overwritten",
         "_is_scalar",
         "_is_true",
         "_memory",
@@ -95,6 +96,7 @@ class DeviceArray(Operators):
         self._memory, self._element, self._shape = storage, element, shape
         self._node: Node | None = None  # in place of memory, until something needs that
         self._is_scalar = False  # NumPy would give a scalar, which `+=` does not change.
+        self._is_overwritten = False  # It is such a scalar, and NumPy's has another value.
         self._is_true = False  # It is `d == d`, which is how a WeakSet finds `d`.
         self._strides = packed_strides(shape, self.itemsize) if strides is None else strides
         self._offset = offset if self.size else 0
@@ -197,6 +199,7 @@ class DeviceArray(Operators):
 
     def get(self) -> npt.NDArray[Any]:
         """A copy on the host, once earlier kernels have ended. Raises what they did."""
+        _elements.check(self)
         if isinstance(self._storage, np.ndarray):
             return self._on_host().copy()
         result = np.empty(self._shape, self.dtype)
@@ -236,6 +239,7 @@ class DeviceArray(Operators):
 
     def fill(self, value: Any) -> None:
         """Sets every element to one number, vector or record."""
+        value = value.get() if isinstance(value, DeviceArray) and not value.ndim else value
         if np.ndim(self._convert(value) if self.dtype.names else value) > len(self.dtype.shape):
             raise ValueError("fill() takes one value\nhint: set() takes an array")
         self.set(value)
@@ -309,11 +313,35 @@ class DeviceArray(Operators):
             return self._field(key)
         parts = key if isinstance(key, tuple) else (key,)
         if not all(map(_is_basic, parts)):
+            parts = self._read_integers(parts)
+        if not all(map(_is_basic, parts)):
             gathered: DeviceArray = library("get_items", "clyth.array._indexing")(self, parts)
             return gathered
         outline = self._outline()
         view = self._like(outline[parts if ... in parts else (*parts, ...)], outline)
-        view._is_scalar = not view.ndim and ... not in parts
+        if not view.ndim and ... not in parts:
+            view._is_scalar = True
+            _elements.remember(view)
+        return view
+
+    def _read_integers(self, parts: tuple[Any, ...]) -> tuple[Any, ...]:
+        """What `argmax` gives is an integer to NumPy, so `m[i]` is a view of a row. One element is
+        left to be gathered, which copies it.
+        """
+        given = [p for p in parts if not _is_basic(p)]
+        if not all(
+            isinstance(p, DeviceArray) and p._is_scalar and p.dtype.kind in "iu" for p in given
+        ):
+            return parts
+        if len(parts) == self.ndim and not any(
+            p is None or p is ... or type(p) is slice for p in parts
+        ):
+            return parts
+        return tuple(p.item() if isinstance(p, DeviceArray) else p for p in parts)
+
+    def _pass_on(self, view: "DeviceArray") -> "DeviceArray":
+        """A part of a scalar is a scalar."""
+        view._is_scalar = self._is_scalar and not view.ndim
         return view
 
     def __setitem__(self, key: Any, values: Any) -> None:
@@ -326,7 +354,7 @@ class DeviceArray(Operators):
     @property
     def T(self) -> "DeviceArray":
         outline = self._outline()
-        return self._like(outline.T, outline)
+        return self._pass_on(self._like(outline.T, outline))
 
     def reshape(
         self, shape: ShapeLike, /, *more: SupportsIndex, copy: bool | None = None
@@ -342,8 +370,8 @@ class DeviceArray(Operators):
         field, offset = fields[name][:2]
         shape, strides = field.shape, packed_strides(field.shape, field.base.itemsize)
         element, start = element_of(field.base), self._offset + offset
-        return DeviceArray(
-            self._storage, element, self._shape + shape, self._strides + strides, start
+        return self._pass_on(
+            DeviceArray(self._storage, element, self._shape + shape, self._strides + strides, start)
         )
 
     def _outline(self) -> npt.NDArray[Any]:

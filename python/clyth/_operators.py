@@ -14,12 +14,17 @@ import numpy as np
 from clyth import _native
 
 _OPERANDS = _native.View, np.ndarray, np.generic, int, float, complex, list, tuple, range
+DLPACK_CPU, DLPACK_OPENCL = 1, 4
 
 
 @functools.cache
 def library(name: str, module: str = "clyth.array") -> Callable[..., Any]:
     function: Callable[..., Any] = getattr(importlib.import_module(module), name)
     return function
+
+
+def _is_operand(value: object) -> bool:
+    return isinstance(value, _OPERANDS) or library("is_array", "clyth._foreign")(value)
 
 
 def _method(name: str) -> Callable[..., Any]:
@@ -31,16 +36,25 @@ def _method(name: str) -> Callable[..., Any]:
 
 
 def _binary(name: str) -> Callable[[Any, Any], Any]:
-    return lambda a, b: library(name)(a, b) if isinstance(b, _OPERANDS) else NotImplemented
+    return lambda a, b: library(name)(a, b) if _is_operand(b) else NotImplemented
 
 
 def _arithmetic(name: str) -> tuple[Callable[[Any, Any], Any], ...]:
     """The operator, its reflected form and its in-place form."""
     return (
         _binary(name),
-        lambda b, a: library(name)(a, b) if isinstance(a, _OPERANDS) else NotImplemented,
+        lambda b, a: library(name)(a, b) if _is_operand(a) else NotImplemented,
         lambda a, b: library(name)(a, b, out=None if a._is_scalar else a),
     )
+
+
+def _part(name: str) -> property:
+    def assign(self: Any, values: Any) -> None:
+        if name == "imag" and self.dtype.kind != "c":
+            raise TypeError("array does not have imaginary part to set")
+        library(name)(self)[...] = values
+
+    return property(_method(name), assign)
 
 
 class Operators(_native.View):
@@ -75,10 +89,10 @@ class Operators(_native.View):
     conj = conjugate = _method("conj")
     ravel, squeeze, swapaxes, diagonal = map(_method, ("ravel", "squeeze", "swapaxes", "diagonal"))
     take, repeat, trace = map(_method, ("take", "repeat", "trace"))
-    real, imag, mT = (property(_method(name)) for name in ("real", "imag", "matrix_transpose"))
+    real, imag, mT = _part("real"), _part("imag"), property(_method("matrix_transpose"))
 
     def __eq__(self, other: object) -> Any:
-        if not isinstance(other, _OPERANDS):
+        if not _is_operand(other):
             return NotImplemented
         if other is self and self.dtype.names:  # type: ignore[attr-defined]
             return True
@@ -92,7 +106,7 @@ class Operators(_native.View):
     __hash__ = object.__hash__
 
     def __contains__(self, value: object) -> bool:
-        return bool(library("any")(self == value)) if isinstance(value, _OPERANDS) else False
+        return bool(library("any")(self == value)) if _is_operand(value) else False
 
     def _scalar(self: Any) -> Any:
         if self.ndim:
@@ -140,7 +154,28 @@ class Operators(_native.View):
         return library("asarray")(self, device=device)
 
     def __array_namespace__(self, *, api_version: str | None = None) -> Any:
+        if api_version not in (None, "2021.12", "2022.12", "2023.12", "2024.12"):
+            raise ValueError(f"clyth.array does not follow version {api_version} of the array API")
         return importlib.import_module("clyth.array")
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return DLPACK_OPENCL, 0
+
+    def __dlpack__(
+        self: Any,
+        *,
+        stream: Any = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """A copy on the host, for a consumer that asks for one. DLPack cannot name a context."""
+        if dl_device is None or dl_device[0] != DLPACK_CPU or copy is False:
+            raise BufferError(
+                "a device array is exported only as a copy on the host\n"
+                "hint: pass device='cpu', or use its to_pyopencl() or int_ptr"
+            )
+        return self.get().__dlpack__(**({"max_version": max_version} if max_version else {}))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         return library("array_ufunc", "clyth.array._dispatch")(ufunc, method, inputs, kwargs)

@@ -10,6 +10,7 @@
 #include <bit>
 
 #include "driver/answers.hpp"
+#include "runtime/algorithms/fold_types.hpp"
 #include "runtime/algorithms/parts.hpp"
 #include "runtime/errors.hpp"
 
@@ -82,16 +83,6 @@ Argument reshape_each(Argument arrays, const Shape& shape) {
   return arrays;
 }
 
-/// In local memory, where a vector of three has four lanes.
-int64_t bytes_of(const Constant& types) {
-  if (const std::optional<DType> dtype = as_dtype(types))
-    return dtype->lanes == 3 ? 4 * dtype->unit() : dtype->size();
-  int64_t bytes = 0;
-  const Unpacked parts = unpack(types).value();
-  for (const auto& item : parts.items) bytes += bytes_of(item.second);
-  return bytes;
-}
-
 /// Whether a CPU can load a vector from a row of each array in it.
 bool has_plain_rows(const Argument& argument) {
   const auto* array = std::get_if<Array>(&argument.value);
@@ -99,26 +90,6 @@ bool has_plain_rows(const Argument& argument) {
   const DType dtype = array->dtype();
   return dtype.record == nullptr && dtype.lanes == 1 && !is_complex(dtype.scalar) &&
          (array->contiguous() || array->strides().back() == dtype.size());
-}
-
-/// Whether it is a provided function that commutes on this kind. On instances an operator may not.
-bool is_known_to_commute(const Argument& function, const Constant& kind) {
-  const auto* constant = std::get_if<Constant>(&function.value);
-  const std::optional<DType> number = as_dtype(kind);
-  if (constant == nullptr || !number || number->record != nullptr) return false;
-  const auto provided = [](std::initializer_list<const char*> names) {
-    std::vector<Constant> functions;
-    for (const char* name : names) functions.push_back(Constant::provided(name));
-    return functions;
-  };
-  static const std::vector<Constant> always = provided(
-      {"operator.add", "operator.mul", "operator.and_", "operator.or_", "operator.xor", "numpy.add",
-       "numpy.multiply", "numpy.minimum", "numpy.maximum", "numpy.fmin", "numpy.fmax",
-       "numpy.bitwise_and", "numpy.bitwise_or", "numpy.bitwise_xor", "numpy.logical_xor"});
-  // Of two equal floats these give the first, and zeros have signs.
-  static const std::vector<Constant> on_integers = provided({"builtins.min", "builtins.max"});
-  return std::ranges::count(always, *constant) > 0 ||
-         (!is_inexact(number->scalar) && std::ranges::count(on_integers, *constant) > 0);
 }
 
 /// How a work-group is shared out: `rows` by `columns` teams of `members`.
@@ -131,21 +102,21 @@ struct Teams {
 /// A fold with the types that it has for one source.
 class Folder {
  public:
-  Folder(const Source& source, const Fold& fold)
+  Folder(const Source& source, Fold fold)
       : queue_(source.queue),
         machine_(machine_of(queue_)),
-        fold_(fold),
-        types_(unpack(ask("folds", "types_of_fold",
-                          {source.argument(), fold.function, fold.initial, fold.finish}))
-                   .value()),
-        typed_(tuple({kind(), fold.function})),
-        bytes_(std::max<int64_t>(bytes_of(state_types()), 1)),
+        fold_(std::move(fold)),
+        types_(settle_types(source, fold_)),
+        typed_(tuple({types_.kind, fold_.function})),
+        bytes_(std::max<int64_t>(types_.state_bytes, 1)),
         // Half is left for the driver, and for the votes on checks.
         group_(std::min(machine_.group, power_within(machine_.local_memory / 2 / (3 * bytes_)))),
-        interleaves_(fold.is_commutative || is_known_to_commute(fold.function, kind())) {}
+        interleaves_(types_.commutes) {}
+
+  [[nodiscard]] const Argument& initial() const { return fold_.initial; }
 
   [[nodiscard]] Source states(const Source& source) const {
-    return {queue_, value("folds", "states"), {kind(), source.argument()}, source.shape};
+    return {queue_, value("folds", "states"), {types_.kind, source.argument()}, source.shape};
   }
 
   /// `load` is "onto_initial" or "after_initial".
@@ -158,7 +129,7 @@ class Folder {
   }
 
   [[nodiscard]] Argument allocate_result(const Shape& shape) const {
-    return allocate_each(queue_, types_.items[2].second, shape);
+    return allocate_each(queue_, types_.result, shape);
   }
 
   void reduce(Source source, const Argument& initial, const Argument& arrays) const {
@@ -245,11 +216,8 @@ class Folder {
   }
 
  private:
-  [[nodiscard]] const Constant& kind() const { return types_.items[0].second; }
-  [[nodiscard]] const Constant& state_types() const { return types_.items[1].second; }
-
   [[nodiscard]] Argument allocate_states(const Shape& shape) const {
-    return allocate_each(queue_, state_types(), shape);
+    return allocate_each(queue_, types_.state, shape);
   }
 
   [[nodiscard]] Source stored(const Argument& states, const Shape& shape) const {
@@ -356,8 +324,8 @@ class Folder {
 
   Queue queue_;
   Machine machine_;
-  const Fold& fold_;
-  Unpacked types_;  ///< The kind, the types in a state, and those in a result.
+  Fold fold_;
+  FoldTypes types_;
   Argument typed_;  ///< What the kernels call `fold`.
   int64_t bytes_;   ///< Of a state.
   int64_t group_;
@@ -377,7 +345,7 @@ Argument reduce(const Source& source, const Fold& fold) {
   if (is_empty) {
     folder.reduce(folder.with_initial(states, "after_initial", 1), Constant::none(), result);
   } else if (fold.is_associative) {
-    folder.reduce(states, fold.initial, result);
+    folder.reduce(states, folder.initial(), result);
   } else if (is_none(fold.initial)) {
     folder.fold_in_turn(states, result, false);
   } else {

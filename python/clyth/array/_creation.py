@@ -9,9 +9,18 @@ import numpy as np
 
 from clyth import _devices, _foreign, _native
 from clyth._memory import DeviceArray, Shape, ShapeLike, allocate, copy_to, to_device, to_shape
+from clyth._operators import DLPACK_CPU, library
 from clyth._values import element_of
 from clyth.array import _lazy
-from clyth.array._elementwise import astype, converted, to_array, to_arrays, to_dtype, upload
+from clyth.array._elementwise import (
+    astype,
+    converted,
+    holds_arrays,
+    to_array,
+    to_arrays,
+    to_dtype,
+    upload,
+)
 from clyth.array._expression import Node, Operand, Position
 from clyth.array._indexing import assign
 from clyth.array._joining import stack
@@ -27,6 +36,7 @@ __all__ = [
     "empty",
     "empty_like",
     "eye",
+    "from_dlpack",
     "full",
     "full_like",
     "identity",
@@ -43,13 +53,6 @@ __all__ = [
 
 def _queue(device: object) -> _native.Queue:
     return _native.current_queue() if device is None else _devices.queue_for(device)
-
-
-def _holds_arrays(value: object) -> bool:
-    if not isinstance(value, list | tuple):
-        return isinstance(value, DeviceArray)
-    # A long list of numbers is not worth a look at each.
-    return any(map(_holds_arrays, value if len(value) <= 1024 else value[:1]))
 
 
 def asarray(
@@ -69,16 +72,27 @@ def asarray(
         if not moves:
             return astype(obj, dtype) if converts else _copy(obj)
         return copy_to(_queue(device), obj, dtype)
-    if _holds_arrays(obj):
+    if holds_arrays(obj):
         return asarray(stack([asarray(item, device=device) for item in obj]), dtype, device=device)
     if device is None or _native.emulating():
         return to_device(obj, dtype)
     return upload(np.asarray(obj, None if dtype is None else to_dtype(dtype)), _queue(device))
 
 
-def array(obj: Any, /, dtype: Any = None, *, device: Any = None) -> DeviceArray:
+def array(
+    obj: Any, /, dtype: Any = None, *, device: Any = None, copy: bool | None = True
+) -> DeviceArray:
     """A new array of these values."""
-    return asarray(obj, dtype, device=device, copy=True)
+    return asarray(obj, dtype, device=device, copy=copy)
+
+
+def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> DeviceArray:
+    """Another library's array, copied by way of the host."""
+    if isinstance(x, DeviceArray):
+        return asarray(x, device=device, copy=copy)
+    is_on_host = x.__dlpack_device__()[0] == DLPACK_CPU
+    host = np.from_dlpack(x) if is_on_host else np.from_dlpack(x, device="cpu")
+    return asarray(host, device=device, copy=copy)
 
 
 def ascontiguousarray(x: Any, /, dtype: Any = None) -> DeviceArray:
@@ -201,6 +215,23 @@ def arange(
     return _tabulate(template, operands, dtype, (count,), device)
 
 
+def _columns_between(
+    start: Any, stop: Any, num: int, endpoint: bool, dtype: Any, device: Any
+) -> DeviceArray:
+    if num < 0:
+        raise ValueError(f"Number of samples, {num}, must be non-negative.")
+    ends = [x if isinstance(x, int | float | complex) else asarray(x) for x in (start, stop)]
+    work = library("result_type")(*ends, 1.0)
+    start, stop = (asarray(x, work, device=device) for x in ends)
+    step = (stop - start) / max(num - bool(endpoint), 1)
+    counts = arange(num, dtype=work, device=step.queue).reshape(num, *[1] * step.ndim)
+    result = counts * step + start
+    if endpoint and num > 1:
+        result[-1] = stop
+    dtype = work if dtype is None else to_dtype(dtype)
+    return astype(library("floor")(result) if dtype.kind in "iu" else result, dtype, copy=False)
+
+
 @entry
 def linspace(
     start: Any,
@@ -212,14 +243,16 @@ def linspace(
     dtype: Any = None,
     device: Any = None,
 ) -> DeviceArray:
-    """`num` evenly spaced numbers from `start` to `stop`."""
+    """`num` evenly spaced numbers from `start` to `stop`. Arrays of those give a column each."""
+    if any(np.ndim(x) for x in (start, stop)):
+        return _columns_between(start, stop, operator.index(num), endpoint, dtype, device)
     start, stop = (x.get()[()] if isinstance(x, DeviceArray) else x for x in (start, stop))
     num, work = operator.index(num), np.result_type(start, stop, 1.0)
     dtype = work if dtype is None else to_dtype(dtype)
     queue = _queue(device)
     step = (work.type(stop) - work.type(start)) / max(num - endpoint, 1)
     # NumPy computes float32 results in doubles, so a device without them leaves it to the host.
-    if num <= 4096 or not queue._has_fp64 or np.ndim(step) or step == 0 or dtype.kind not in "fc":
+    if num <= 4096 or not queue._has_fp64 or step == 0 or dtype.kind not in "fc":
         return upload(np.linspace(start, stop, num, endpoint, dtype=dtype), queue)
     operands: list[Operand] = [_along(0, (num,)), step, work.type(start), work.type(stop)]
     value = f"({{3}} if {{0}} == {{4}} else np.{work.name}({{0}}) * {{1}} + {{2}})"

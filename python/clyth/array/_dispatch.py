@@ -1,5 +1,6 @@
 """NumPy's functions, called on device arrays. They run on the device or refuse."""
 
+import inspect
 from typing import Any, NoReturn
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from clyth import array
 from clyth._memory import DeviceArray
 from clyth.array._ufunc import Ufunc
+
+_KEYWORDS = {"a_min": "min", "a_max": "max"}
 
 
 def _refuse(name: str) -> NoReturn:
@@ -37,14 +40,33 @@ def array_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], kwargs: A
     return function(*inputs, **kwargs)
 
 
+def _as_ours(function: Any, ours: Any, args: tuple[Any, ...], kwargs: Any) -> tuple[Any, Any]:
+    """NumPy has names for arguments that the array API takes only by position."""
+    # NumPy's defaults, which its own wrappers pass along.
+    named = {
+        _KEYWORDS.get(key, key): value
+        for key, value in kwargs.items()
+        if not (key == "out" and value is None) and not (key == "order" and value == "C")
+    }
+    if named and inspect.isfunction(getattr(function, "__wrapped__", None)):
+        own = inspect.signature(ours).parameters.values()
+        pairs = list(zip(inspect.signature(function).parameters, own, strict=False))
+        for name, parameter in pairs[len(args) :]:
+            if parameter.kind != parameter.POSITIONAL_ONLY or name not in named:
+                break
+            args += (named.pop(name),)
+    return args, named
+
+
 def array_function(function: Any, types: Any, args: tuple[Any, ...], kwargs: Any) -> Any:
     if not all(map(_is_known, types)):
         return NotImplemented
     name = function.__name__
-    if function in (np.shape, np.ndim) or (function is np.size and len(args) + len(kwargs) == 1):
-        return getattr([*args, *kwargs.values()][0], name)
+    if function in (np.shape, np.ndim, np.size):
+        outline = (args[0] if args else kwargs.pop("a"))._outline()
+        return function(outline, *args[1:], **kwargs)
     if name not in array.__all__ or getattr(np, name, None) is not function:
         _refuse(f"{function.__module__}.{name}")
-    # NumPy's defaults, which its own wrappers pass along.
-    kwargs = {key: value for key, value in kwargs.items() if key != "out" or value is not None}
-    return getattr(array, name)(*args, **kwargs)
+    ours = getattr(array, name)
+    args, kwargs = _as_ours(function, ours, args, kwargs)
+    return ours(*args, **kwargs)

@@ -2,7 +2,6 @@
 
 import functools
 import operator
-import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 from clyth import _foreign, _native
+from clyth._errors import depth_in_package
 from clyth._memory import DeviceArray, allocate
 from clyth._operators import library
 from clyth._values import describe, element_of
@@ -77,6 +77,14 @@ def without_lanes(array: DeviceArray) -> DeviceArray:
     return DeviceArray(array._storage, element_of(scalar), shape, strides, array.offset)
 
 
+def holds_arrays(value: object) -> bool:
+    """Whether it is a device array, or lists and tuples with one in them."""
+    if not isinstance(value, list | tuple):
+        return isinstance(value, DeviceArray)
+    # A long list of numbers is not worth a look at each.
+    return any(map(holds_arrays, value if len(value) <= 1024 else value[:1]))
+
+
 def _queue_among(values: Sequence[object]) -> _native.Queue | None:
     return next((x.device for x in values if isinstance(x, DeviceArray)), None)
 
@@ -98,6 +106,18 @@ def to_values(given: Sequence[object]) -> list[Value]:
     return values
 
 
+def in_reach(value: Value, arrays: Sequence[Value]) -> Value:
+    """Kernels take Python's integers as int64. A larger one gets the arrays' kind of number."""
+    if type(value) is not int or -(2**63) <= value < 2**63:
+        return value
+    kinds = {x.dtype.kind for x in arrays if hasattr(x, "dtype")}
+    if kinds & set("fc"):
+        return float(value)
+    if kinds == {"u"} and 0 <= value < 2**64:
+        return np.uint64(value)
+    raise OverflowError("Python int too large to convert to int64")
+
+
 def to_arrays(*given: object) -> list[DeviceArray]:
     """The same, and numbers become arrays of no axes."""
     values = to_values(given)
@@ -107,14 +127,6 @@ def to_arrays(*given: object) -> list[DeviceArray]:
 
 def to_array(given: object) -> DeviceArray:
     return without_lanes(given) if isinstance(given, DeviceArray) else to_arrays(given)[0]
-
-
-def _depth_in_package() -> int:
-    """The `stacklevel` at which a warning shows the user's line."""
-    frame, depth = sys._getframe(1), 1
-    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith("clyth."):
-        frame, depth = frame.f_back, depth + 1
-    return depth
 
 
 def conversion(text: str, given: np.dtype[Any], wanted: np.dtype[Any]) -> str:
@@ -127,7 +139,7 @@ def conversion(text: str, given: np.dtype[Any], wanted: np.dtype[Any]) -> str:
         return f"np.not_equal({text}, 0)"
     if given.kind == "c" and wanted.kind != "c":
         message = "Casting complex values to real discards the imaginary part"
-        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=_depth_in_package())
+        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=depth_in_package())
         text += ".real"
     return f"{text}.astype(np.{wanted.name})"
 
@@ -203,16 +215,17 @@ def expressions(ufunc: np.ufunc, inputs: Sequence[object], dtype: Any = None) ->
     return [compose(f"{template}[{i}]", values, types, kind) for i, kind in enumerate(results)]
 
 
-def deliver(result: Node, out: object, name: str) -> DeviceArray:
+def deliver(result: Node, out: Any, name: str) -> DeviceArray:
     """The array of an expression, or else `out` with it stored."""
     if out is None:
         return _lazy.defer(result)
-    if not isinstance(out, DeviceArray):
+    target = _foreign.wrap(out) if _foreign.is_array(out) else out
+    if not isinstance(target, DeviceArray):
         raise TypeError(
             f"{name}() cannot put a result on the device into {describe(out)}\n"
             "hint: call get() on the device array"
         )
-    target = without_lanes(out)
+    target = without_lanes(target)
     if not np.can_cast(result.dtype, target.dtype, "same_kind"):
         raise TypeError(
             f"Cannot cast ufunc '{name}' output from {result.dtype!r} to {target.dtype!r}"
@@ -224,7 +237,7 @@ def deliver(result: Node, out: object, name: str) -> DeviceArray:
             f" broadcast shape {shape}"
         )
     _lazy.store(target, converted(result, target.dtype))
-    return out
+    return out  # type: ignore[no-any-return]
 
 
 def result_type(*arrays_and_dtypes: Any) -> np.dtype[Any]:
@@ -239,7 +252,7 @@ def _astype_on_host(x: Any, dtype: Any, copy: bool = True) -> Any:
 
 
 @functools.partial(entry, on_host=_astype_on_host)
-def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> DeviceArray:
+def astype(x: Any, /, dtype: Any, *, copy: bool = True, device: Any = None) -> DeviceArray:
     """`x` with its elements converted. A float that does not fit an integer is unspecified."""
     array, dtype = to_array(x), to_dtype(dtype)
     if device is not None and device != array.queue:
@@ -295,7 +308,8 @@ def round(x: Any, /, decimals: int = 0) -> DeviceArray:
 
 def _part(x: DeviceArray, which: int) -> DeviceArray:
     half = element_of(np.finfo(x.dtype).dtype)
-    return DeviceArray(x._storage, half, x.shape, x.strides, x.offset + which * x.itemsize // 2)
+    offset = x.offset + which * x.itemsize // 2
+    return x._pass_on(DeviceArray(x._storage, half, x.shape, x.strides, offset))
 
 
 def real(x: Any, /) -> DeviceArray:

@@ -268,19 +268,20 @@ def _stored_source(array: DeviceArray, groups: Sequence[Axes]) -> _native.Source
 
 
 def source(
-    arrays: Sequence[DeviceArray], groups: Sequence[Axes], function: _native.Frozen | None = None
+    values: Sequence[Operand], groups: Sequence[Axes], function: _native.Frozen | None = None
 ) -> _native.Source:
     """What an algorithm reads, with no temporary for an array that is still an expression.
 
-    The arrays broadcast, and each group of their axes becomes one index. An element is `function`
-    of theirs, or else the only array's, or else a tuple.
+    The arrays among the values broadcast, and each group of their axes becomes one index. An
+    element is `function` of theirs, or else the only array's, or else a tuple.
     """
-    if len(arrays) == 1 and function is None and arrays[0]._node is None:
+    arrays = [value for value in values if isinstance(value, DeviceArray)]
+    if len(values) == 1 and function is None and arrays[0]._node is None:
         return _stored_source(arrays[0], groups)
     shapes = {array.shape for array in arrays}
     shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
     with LOCK:
         writer = Writer(arrays[0].queue, shape)
-        elements = ", ".join(map(writer.value, arrays))
+        elements = ", ".join(map(writer.value, values))
         writer.line(f"return {'' if function is None else writer.value(function)}({elements})")
         return writer.source(groups)

@@ -16,7 +16,7 @@ from clyth._images import is_loaded_instance
 from clyth._memory import DeviceArray, Shape, packed_strides
 from clyth._values import describe
 from clyth.array import _expression, _lazy
-from clyth.array._elementwise import to_arrays
+from clyth.array._elementwise import WEAK, Value, in_reach, to_arrays
 from clyth.array._public import entry
 from clyth.array._views import AxisLike, normalized_axes
 
@@ -84,9 +84,9 @@ class Folding:
     or after it as they lie in memory, and a result keeps that order.
     """
 
-    def __init__(self, arrays: Sequence[DeviceArray], axis: AxisLike | None, in_order: bool = True):
+    def __init__(self, arrays: Sequence[Value], axis: AxisLike | None, in_order: bool = True):
         self._arrays = arrays
-        self.shape = _lazy.common_shape([array.shape for array in arrays])
+        self.shape = _lazy.common_shape([x.shape for x in arrays if isinstance(x, DeviceArray)])
         self.axes = tuple(sorted(normalized_axes(axis, len(self.shape))))
         self._groups = _grouped(self.shape, self.axes, tuple(self._memory_order()), in_order)
 
@@ -125,16 +125,16 @@ def _each(function: Function, result: Any) -> Any:
     return function(result)
 
 
-def _to_initial(value: Any) -> Any:
+def _to_initial(value: Any, arrays: Sequence[Value]) -> Any:
     """Numbers and tuples of them are run-time values, and an instance is a compile-time one."""
     if isinstance(value, DeviceArray):
         value = value.get()
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
     if isinstance(value, tuple | list | np.ndarray | np.void):
-        return tuple(map(_to_initial, value))  # type: ignore[arg-type]
+        return tuple(_to_initial(item, arrays) for item in value)  # type: ignore[union-attr]
     is_plain = value is None or isinstance(value, np.generic) or type(value) in _NUMBERS
-    return value if is_plain else frozen(value)
+    return in_reach(value, arrays) if is_plain else frozen(value)
 
 
 _NUMBERS = bool, int, float, complex
@@ -149,6 +149,15 @@ def _inputs(x: object) -> tuple[list[DeviceArray], _native.Frozen | None]:
     return to_arrays(*x), _as_tuple()
 
 
+def _mapped(xs: Sequence[object]) -> list[Value]:
+    """Beside an array, Python's numbers stay as they are, and so take its precision."""
+    arrays = to_arrays(*(x for x in xs if type(x) not in WEAK))
+    rest = iter(arrays)
+    if not arrays:
+        return to_arrays(*xs)
+    return [in_reach(x, arrays) if type(x) in WEAK else next(rest) for x in xs]
+
+
 def _is_array(value: object) -> bool:
     return bool(getattr(value, "shape", ()))
 
@@ -159,7 +168,7 @@ def _as_tuple() -> _native.Frozen:
 
 
 def reduced(
-    arrays: Sequence[DeviceArray],
+    arrays: Sequence[Value],
     make: _native.Frozen | None,
     combine: _native.Frozen,
     initial: Any,
@@ -167,7 +176,7 @@ def reduced(
     keepdims: bool,
     is_associative: bool = True,
 ) -> Any:
-    first, folding = _to_initial(initial), Folding(arrays, axis)
+    first, folding = _to_initial(initial, arrays), Folding(arrays, axis)
     result = _native.reduce(folding.source(make), combine, first, is_associative)
     return folding.reduced(result, keepdims)
 
@@ -181,7 +190,7 @@ def scanned(
     exclusive: bool,
     is_associative: bool = True,
 ) -> Any:
-    first = _to_initial(initial)
+    first = _to_initial(initial, arrays)
     folding = Folding(arrays, None if axis is None else operator.index(axis))
     result = _native.scan(folding.source(make), combine, first, is_associative, exclusive)
     return folding.scanned(result)
@@ -236,7 +245,8 @@ def _rows_on_host(
     make: Function, arrays: Sequence[Any], axes: Shape
 ) -> tuple[list[list[Any]], Any, Shape]:
     """The elements for each result, one like them, and the shape of the other axes."""
-    moved = [np.moveaxis(x, axes, range(-len(axes), 0)) for x in np.broadcast_arrays(*arrays)]
+    spread = np.broadcast_arrays(*(np.array(x, object) if type(x) in WEAK else x for x in arrays))
+    moved = [np.moveaxis(x, axes, range(-len(axes), 0)) for x in spread]
     kept = moved[0].shape[: moved[0].ndim - len(axes)]
     rows = [
         [
@@ -330,7 +340,7 @@ def map_reduce(
     """`reduce(op, ...)` of what `f` gives for the elements of the arrays, which broadcast."""
     if not xs:
         raise TypeError("map_reduce() needs at least one array")
-    return reduced(to_arrays(*xs), frozen_function(f), frozen_function(op), initial, axis, keepdims)
+    return reduced(_mapped(xs), frozen_function(f), frozen_function(op), initial, axis, keepdims)
 
 
 @functools.partial(entry, on_host=_scan_on_host)

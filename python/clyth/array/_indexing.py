@@ -8,17 +8,28 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from clyth import _foreign, _native
+from clyth import _elements, _foreign, _native
 from clyth._memory import DeviceArray, Shape, allocate, packed_strides
 from clyth._operators import library
 from clyth._values import element_of
 from clyth.array import _lazy
-from clyth.array._elementwise import BOOL, compose, converted, to_array, upload, without_lanes
+from clyth.array._elementwise import (
+    BOOL,
+    compose,
+    converted,
+    holds_arrays,
+    to_array,
+    upload,
+    without_lanes,
+)
 from clyth.array._expression import LOCK, Position, Writer, leaves
 from clyth.array._public import entry
 from clyth.array._views import expand_dims, normalized_axis, permute_dims
 
 __all__ = ["take", "take_along_axis"]
+
+# Assignment keeps a table of the indexed axes up to this size, however few elements it sets.
+LARGEST_TABLE = 1 << 22
 
 IndexArray = DeviceArray | npt.NDArray[Any]
 
@@ -85,7 +96,7 @@ def _to_index(part: Any) -> Any:
     if not isinstance(part, DeviceArray | np.ndarray):
         if hasattr(part, "__index__") and not isinstance(part, bool | np.bool_):
             return operator.index(part)
-        if isinstance(part, list | tuple) and any(isinstance(x, DeviceArray) for x in part):
+        if holds_arrays(part):
             return _to_index(library("asarray")(part))
         part = np.asarray(part)
         if part.size == 0:
@@ -227,9 +238,7 @@ def _on_host(values: Any, target: DeviceArray) -> npt.NDArray[Any]:
 
 def _to_assign(values: Any, target: DeviceArray, shape: Shape) -> Any:
     """A number or an array, of the target's type, that broadcasts to `shape`."""
-    if _foreign.is_array(values) or (
-        isinstance(values, list | tuple) and any(isinstance(x, DeviceArray) for x in values)
-    ):
+    if _foreign.is_array(values) or (isinstance(values, list | tuple) and holds_arrays(values)):
         values = library("asarray")(values)
     if not isinstance(values, DeviceArray):
         host = _on_host(values, target)
@@ -253,7 +262,8 @@ def _assign(target: DeviceArray, values: Any) -> None:
     if is_packed and isinstance(values, np.ndarray | np.generic | int | float | complex):
         host = _on_host(values, target)
         if host.shape in ((), target.shape):
-            return target.set(host)
+            target.set(host)
+            return _elements.note_write(target)
     values = _to_assign(values, target, target.shape)
     if isinstance(values, DeviceArray):
         # `x[1:] += 1` ends by assigning a view to itself.
@@ -281,6 +291,18 @@ def _find_last_writers(selection: Selection, position: Position) -> DeviceArray:
     writer.line(f"clrt.atomic_max({writer.given(last)}, ({index},), {writer.value(position)})")
     writer.run()
     return last
+
+
+def _sort_out_last_writers(selection: Selection) -> DeviceArray:
+    """For each position in the block, the last one that names the same element."""
+    _check_indices(selection)
+    keys: Any = 0
+    for index, extent in zip(selection.indices, selection.view.shape, strict=False):
+        keys = keys * extent + index.values.astype(np.int64) % extent
+    keys = keys.reshape(-1)
+    order = keys.argsort()
+    last: DeviceArray = order[keys[order].searchsorted(keys, side="right") - 1]
+    return last.reshape(selection.block)
 
 
 def _set_items(array: DeviceArray, key: tuple[Any, ...], values: Any) -> None:
@@ -311,17 +333,23 @@ def _set_items(array: DeviceArray, key: tuple[Any, ...], values: Any) -> None:
 
         # Where an index repeats, the last value wins.
         last, block = None, selection.block
-        if varies and not selection.is_unique:
-            last = _find_last_writers(selection, Position(block, packed_strides(block, 1)))
-        else:
+        table = math.prod(selection.view.shape[: len(selection.indices)])
+        is_sparse = table > max(LARGEST_TABLE, 16 * math.prod(block))
+        if not varies or selection.is_unique:
             _check_indices(selection)
+        elif is_sparse:
+            last = _sort_out_last_writers(selection)[(..., *[None] * trailing)]
+        else:
+            last = _find_last_writers(selection, Position(block, packed_strides(block, 1)))
         writer = Writer(array.queue, selection.shape)
         names = selection.read_indices(writer, trailing)
         statement = f"{selection.element(writer, names)} = {writer.value(values)}"
         if last is not None:
             block += (1,) * trailing
             position = writer.value(Position(block, packed_strides(block, 1)))
-            statement = f"if {writer.place(last, names)} == {position}: {statement}"
+            statement = (
+                f"if {writer.place(last, () if is_sparse else names)} == {position}: {statement}"
+            )
         writer.line(statement)
         writer.run()
     return None

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import numpy.typing as npt
 
-from clyth import _foreign, _native
+from clyth import _elements, _foreign, _native
 from clyth._memory import DeviceArray, to_device
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -64,6 +64,12 @@ def _on_host(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) ->
     return up(result)
 
 
+def wait_if_shared(array: DeviceArray) -> None:
+    """The owner of wrapped memory may write to it next, from a queue that knows nothing of ours."""
+    if isinstance(array._memory, _native.Buffer) and not array._memory.is_private:
+        array.queue.finish()
+
+
 def entry(function: F, on_host: Callable[..., Any] | None = None) -> F:
     """`function` as users call it. `on_host` does the same to NumPy's arrays, and is by default
     NumPy's function of that name.
@@ -73,17 +79,17 @@ def entry(function: F, on_host: Callable[..., Any] | None = None) -> F:
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
+        given = list(_arrays_in((*args, *kwargs.values())))
+        for array in given:
+            _elements.check(array)
         is_emulated = _native.emulating()
         result = _on_host(emulated, args, kwargs) if is_emulated else function(*args, **kwargs)
         if gives_scalars and isinstance(result, DeviceArray) and not result.ndim:
-            given = _arrays_in((*args, *kwargs.values()))
             result._is_scalar |= not any(result is array for array in given)
         if is_emulated:
             return result
-        # The owner of wrapped memory may write to it next, from a queue that knows nothing of ours.
-        for array in _arrays_in((*args, *kwargs.values())):
-            if array._node is None and not array._buffer().is_private:
-                array.queue.finish()
+        for array in given:
+            wait_if_shared(array)
         return result
 
     call.__module__ = "clyth.array"

@@ -229,6 +229,7 @@ class UserUfunc(Ufunc):
                 _elementwise.converted(x, dtype) if isinstance(x, DeviceArray) else dtype.type(x)
                 for x in values
             ]
+        values = [_elementwise.in_reach(x, values) for x in values]
         operands = [_folds.frozen(self.function), *values]
         queue = _lazy.queue_of(values)
 

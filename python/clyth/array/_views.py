@@ -12,6 +12,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from clyth._memory import NOTHING, DeviceArray, Shape, ShapeLike, packed_strides, to_shape
 from clyth.array import _lazy
 from clyth.array._elementwise import to_array
+from clyth.array._public import wait_if_shared
 
 __all__ = [
     "broadcast_arrays",
@@ -72,6 +73,12 @@ def _strides_for(array: DeviceArray, shape: Shape) -> Shape | None:
     return tuple(reversed(strides))
 
 
+def _packed(array: DeviceArray) -> DeviceArray:
+    copy = _lazy.copy_of(array)
+    wait_if_shared(array)
+    return copy
+
+
 def reshape(x: Any, /, shape: ShapeLike, *, copy: bool | None = None) -> DeviceArray:
     """The same elements in C order, with another shape. It is a view if that is possible."""
     array = _as_is(x)
@@ -82,7 +89,7 @@ def reshape(x: Any, /, shape: ShapeLike, *, copy: bool | None = None) -> DeviceA
     if strides is None:
         if copy is False:
             raise ValueError("Unable to avoid creating a copy while reshaping.")
-        array = _lazy.copy_of(array)
+        array = _packed(array)
     return DeviceArray(array._storage, array._element, shape, strides, array.offset)
 
 
@@ -106,7 +113,7 @@ def matrix_transpose(x: Any, /) -> DeviceArray:
     return _view(x, np.matrix_transpose)
 
 
-def moveaxis(x: Any, source: AxisLike, destination: AxisLike, /) -> DeviceArray:
+def moveaxis(x: Any, /, source: AxisLike, destination: AxisLike) -> DeviceArray:
     """A view with some axes in new places."""
     return _view(x, np.moveaxis, source, destination)
 
@@ -142,7 +149,7 @@ def diagonal(x: Any, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Devi
 
 
 def broadcast_to(x: Any, /, shape: ShapeLike) -> DeviceArray:
-    """A view that repeats `x`. It cannot be assigned to."""
+    """A view that repeats `x`. It cannot be assigned to, if anything does repeat."""
     return _view(x, np.broadcast_to, to_shape(shape))
 
 

@@ -60,6 +60,12 @@ def test_the_order_is_kept_along_an_axis(machine, axis):  # noqa: F811
         assert_same(ca.scan(then, x, axis=axis), expected)
 
 
+def test_the_order_is_kept_down_many_long_rows():
+    host = maps((1027, 261))
+    expected = functools.reduce(then, zip(*host, strict=True))
+    assert_same(ca.reduce(then, tuple(map(ca.asarray, host)), axis=0), expected)
+
+
 def test_several_axes_are_taken_in_c_order_whatever_the_layout():
     host = [part.T for part in maps((30, 20))]
     x = tuple(ca.asarray(part.T).T for part in host)
@@ -81,6 +87,23 @@ def test_map_reduce_broadcasts_and_sees_what_is_captured_now():
 
 def test_the_type_grows_to_hold_the_initial_value():
     assert_same(ca.reduce(operator.add, np.int8([100, 100]), np.float32(0.5)), np.float32(200.5))
+    x = np.uint8([200, 100])
+    assert_same(ca.reduce(max, x, -1), np.int64(200))
+    assert_same(ca.reduce(max, x, 255), np.uint8(255))
+    assert_same(ca.reduce(max, x, 256), np.int64(256))
+    assert_same(ca.reduce(operator.and_, x.astype("u8"), 2**64 - 1), np.uint64(200 & 100))
+    with pytest.raises(OverflowError, match="-1 is out of bounds for uint64"):
+        ca.reduce(max, x.astype("u8"), -1)
+    with pytest.raises(OverflowError, match="too large"):
+        ca.reduce(max, x, 2**64)
+
+
+@pytest.mark.parametrize("emulated", ["", "1"])
+def test_a_python_number_takes_the_precision_of_the_arrays(monkeypatch, emulated):
+    monkeypatch.setenv("CLYTH_EMULATE", emulated)
+    x = np.float32([0.1, 0.2])
+    assert_same(ca.map_reduce(operator.sub, min, x, 0.1), np.float32(0))
+    assert_same(ca.map_reduce(operator.sub, min, x, 2**70), (x - 2**70).min())
 
 
 BOX = np.dtype([("tag", "u1"), ("span", "f4", 2)])

@@ -84,6 +84,26 @@ def test_nor_does_the_owner_of_wrapped_memory():
     assert_same(results, [HOST * 2 + 1, HOST[::-1], HOST.max()] * 2)
 
 
+def test_a_copy_for_another_shape_is_made_before_the_owner_can_write():
+    queue = clyth.current_queue().to_pyopencl()
+    x = clyth.wrap(cl.array.to_device(queue, HOST)).reshape(10, 100)
+    gate = cl.UserEvent(queue.context)
+    cl.enqueue_barrier(queue, [gate])
+    opener = threading.Timer(0.2, gate.set_status, [0])
+    opener.start()
+    flat = x.T.ravel()
+    assert gate.command_execution_status == 0
+    assert_same(flat, HOST.reshape(10, 100).T.ravel())
+
+
+def test_operators_take_a_pyopencl_array():
+    theirs = cl.array.to_device(clyth.current_queue().to_pyopencl(), HOST)
+    x = clyth.wrap(theirs) * 2
+    assert_same([x + theirs, x == theirs], [HOST * 3, HOST * 2 == HOST])
+    assert ca.add(x, x, out=theirs) is theirs
+    np.testing.assert_array_equal(theirs.get(), HOST * 4)
+
+
 def test_nor_does_the_owner_of_a_numpy_array():
     host = HOST.copy()
     result = ca.zeros(1000, "f4") + host

@@ -1,3 +1,6 @@
+import gc
+import warnings
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -175,3 +178,52 @@ def test_updating_an_element_or_a_total_changes_no_other_array():
         return x, total, old, new, alias, xp.asarray(round(x.max() / 4))
 
     agree(work, np.array([1, 2, 3]))
+
+
+def test_an_integer_from_the_device_gives_a_view_of_a_row_and_a_copy_of_an_element():
+    def work(xp, m):
+        best = xp.argmax(m[:, 0])
+        row, element = m[best], m[best, 0]
+        row += 100
+        m[best, ...][1] = -5
+        return element, m[[[best, 0]]]
+
+    agree(work, numbered((3, 4)))
+
+
+def test_a_part_of_a_complex_array_can_be_assigned_but_not_through_an_element():
+    def work(xp, z):
+        z.imag = 2
+        z.real += 1
+        part = z[0].real
+        part += 1
+        return part
+
+    agree(work, numbered(3, np.complex64))
+
+
+def test_an_element_that_has_been_overwritten_warns_when_it_is_used():
+    m = ca.asarray(numbered((3, 4)))
+    with pytest.warns(RuntimeWarning, match="this element is a view") as caught:
+        m[0, 0], m[0, 1] = m[0, 1], m[0, 0]
+    assert caught[0].filename == __file__
+    pivot, beside, view = m[1, 1], m[1, 2], m[1, 1, ...]
+    m[:, 1] *= pivot
+    with pytest.warns(RuntimeWarning, match="this element is a view"):
+        pivot.item()
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert (beside.item(), view.item()) == (6, 25)
+
+
+def test_assigning_a_few_elements_of_a_large_array_needs_little_memory():
+    def work(xp, m):
+        m[xp.asarray([[0], [-1], [2999]]), [5, -2995]] = numbered((3, 2, 2), np.uint8)
+
+    ours, expected = ca.zeros((3000, 3000, 2), np.uint8), np.zeros((3000, 3000, 2), np.uint8)
+    gc.collect()
+    clyth.release_pool()
+    work(ca, ours)
+    work(np, expected)
+    assert clyth.pooled_bytes() < 10**6
+    assert_same(ours, expected)

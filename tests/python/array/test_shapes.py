@@ -59,6 +59,11 @@ CASES = [
     lambda xp, x: xp.repeat(x, [2, 0, 1], axis=1),
     lambda xp, x: xp.repeat(x, [2, -1], axis=0),
     lambda xp, x: (xp.diff(x * x, n=2), xp.diff(x > 5, axis=0), xp.diff(x, prepend=x[0, 0, 1])),
+    lambda xp, x: (xp.linspace(x[0, 0], x[1, :, :1], 5), xp.linspace([0, 1], 3, 4, False)),
+    lambda xp, x: (np.tile(x, reps=2), np.moveaxis(a=x, source=0, destination=2), np.size(x, 1)),
+    lambda xp, x: (np.clip(x, a_min=2, a_max=5), np.ones(3, like=x), x.astype(dtype="f4")),
+    lambda xp, x: (xp.array(x, copy=None) is x, x.fill(x.max())),
+    lambda xp, x: x.__array_namespace__(api_version="1999.1"),
 ]
 
 
@@ -106,3 +111,12 @@ def test_the_namespace_describes_itself():
     assert info.dtypes(kind="integral") == numpys.dtypes(kind="integral")
     assert ca.zeros(1).dtype == info.default_dtypes()["real floating"]
     assert ca.zeros(1).device == info.default_device()
+
+
+def test_dlpack_copies_to_the_host_only_on_request():
+    x = ca.from_dlpack(BLOCK.T)
+    assert_same(x, BLOCK.T)
+    assert ca.from_dlpack(x) is x
+    np.testing.assert_array_equal(np.from_dlpack(x, device="cpu"), BLOCK.T, strict=True)
+    with pytest.raises(BufferError, match="device='cpu'"):
+        np.from_dlpack(x)
