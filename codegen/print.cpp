@@ -17,6 +17,13 @@ namespace {
 
 using namespace ir;
 
+/// Without it, Intel's CPU runtime regroups sums and drops products with zero.
+constexpr std::string_view kExactOnIntel =
+    R"(#if defined(cl_intel_vec_len_hint) && __clang_major__ >= 12
+#pragma clang fp exceptions(maytrap)
+#endif
+)";
+
 constexpr std::size_t kWidth = 100;
 
 /// Has each function that takes local memory inlined. Otherwise LLVM may put a kernel's local array
@@ -324,6 +331,7 @@ void SourceFileWriter::add(const Program& program, const Kernel& kernel, Comment
   for (std::string& name : extensions_of(kernel.requirements)) extensions_.insert(std::move(name));
   if (std::exchange(contracts_, kernel.may_contract) != kernel.may_contract) {
     definitions_ += fmt::format("\n#pragma OPENCL FP_CONTRACT {}\n", contracts_ ? "ON" : "OFF");
+    if (!contracts_) definitions_ += kExactOnIntel;
   }
 
   // First, so that nothing of the kernel's takes a name that these define.

@@ -147,6 +147,9 @@ Handle<cl_kernel> ProgramCache::build(const Variant& variant) const {
   std::string options = (variant.externs.empty() ? "-w " : "") + variant.build_options;
   // It cannot run all that its own optimizer and inliner make.
   if (device_.info().platform == "Oclgrind") options += " -cl-opt-disable -Dalways_inline=noinline";
+  // The vectorizer of Intel's CPU runtime can end the process, and most groups there are of one.
+  if (device_.info().target.is_cpu && device_.info().platform == "Intel(R) OpenCL")
+    options += " -Dkernel=__attribute__((intel_vec_len_hint(1)))__kernel";
   cl_device_id device = device_.handle();
   cl_int status = CL_SUCCESS;
   const auto kernel_of = [&](const Handle<cl_program>& program) {

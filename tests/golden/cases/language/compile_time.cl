@@ -2,6 +2,9 @@
 // Indices are not checked.
 
 #pragma OPENCL FP_CONTRACT OFF
+#if defined(cl_intel_vec_len_hint) && __clang_major__ >= 12
+#pragma clang fp exceptions(maytrap)
+#endif
 
 // activate, from compile_time.py:12
 //   a         float32[:, 8], read and written
