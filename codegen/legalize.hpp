@@ -70,6 +70,9 @@ std::vector<std::string> extensions_of(const Requirements& needs);
 /// Forbids the unrolling of loops whose addresses NVIDIA's compiler would then get wrong.
 void keep_loops_rolled(ir::Program& program);
 
+/// Rounds float32 quotients and square roots correctly, for a device that does not.
+void round_divisions(ir::Program& program);
+
 /// Leaves only operations that mean in C what they mean in the IR, and calls of the prelude.
 void lower_arithmetic(ir::Program& program);
 

@@ -192,6 +192,20 @@ void count_iterations(For& loop, Span span, Function& function, Body& out) {
 
 }  // namespace
 
+void round_divisions(Program& program) {
+  for (const int index : callees_first(program)) {
+    rewrite(program.functions[index].body, [](const ExprPtr& expr) {
+      const bool is_root = expr->op == Op::Intrinsic && expr->builtin->name == "sqrt";
+      const std::string_view name = is_root                       ? "sqrt"
+                                    : expr->op == Op::Divide      ? "divide"
+                                    : expr->op == Op::FloorDivide ? "floordiv_rounded"
+                                                                  : "";
+      if (name.empty() || expr->type->scalar() != Scalar::Float32) return expr;
+      return helper(name, expr->type, expr->operands);
+    });
+  }
+}
+
 void lower_arithmetic(Program& program) {
   for (const int index : callees_first(program)) {
     Function& function = program.functions[index];

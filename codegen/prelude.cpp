@@ -41,14 +41,60 @@ constexpr std::string_view kUnsignedModulo =
 
 constexpr std::string_view kFloatFloorDivide =
     R"(// Python's //, which agrees with its % where floor(a / b) would not.
-static $T py_floordiv_$T($T a, $T b) {
+static $T $N($T a, $T b) {
   if (b == 0) return a / b;
   $T rest = fmod(a, b);
-  $T whole = (a - rest) / b;
+  $T whole = $Q;
   if (rest != 0 && (rest < 0) != (b < 0)) whole -= 1;
   if (whole == 0) return copysign(($T)0, a / b);
   $T below = floor(whole);
   return whole - below > 0.5f ? below + 1 : below;
+}
+)";
+
+// These two are for a float or a vector of them. $N is the name.
+constexpr std::string_view kRoundedDivide =
+    R"(// Correctly rounded, which this device's own division need not be.
+static $T $N($T a, $T b) {
+  union { $T all; float each[sizeof($T) / 4]; } x = {a}, y = {b}, result = {a / b};
+  for (int k = 0; k < vec_step($T); k++) {
+    float top = fabs(x.each[k]), bottom = fabs(y.each[k]);
+    if (!(top > 0 && top < INFINITY && bottom > 0 && bottom < INFINITY)) continue;
+    int high, low;
+    top = frexp(top, &high);
+    bottom = frexp(bottom, &low);
+    // The remainder corrects 26 or 27 bits of the quotient, and sets the last if any are lost.
+    uint bits = (uint)(top / bottom * 0x1p26f);
+    int divisor = (int)(bottom * 0x1p24f), scale = high - low - 26;
+    int rest = as_int(((uint)(top * 0x1p24f) << 26) - bits * divisor);
+    bits = (bits + rest / divisor - (rest % divisor < 0)) | (rest % divisor != 0);
+    float size = ldexp((float)bits, scale);
+    if (scale + 32 - (int)clz(bits) <= -126) {
+      int lost = min(-149 - scale, 31);
+      size = as_float((bits + (1u << (lost - 1)) - 1 + (bits >> lost & 1)) >> lost);
+    }
+    result.each[k] = signbit(x.each[k]) != signbit(y.each[k]) ? -size : size;
+  }
+  return result.all;
+}
+)";
+
+constexpr std::string_view kRoundedRoot =
+    R"(// Correctly rounded, which this device's own sqrt need not be.
+static $T $N($T a) {
+  union { $T all; float each[sizeof($T) / 4]; } x = {a}, result = {sqrt(a)};
+  for (int k = 0; k < vec_step($T); k++) {
+    if (!(x.each[k] > 0 && x.each[k] < INFINITY)) continue;
+    int scale;
+    float square = frexp(x.each[k], &scale);
+    square *= scale & 1 ? 0x1p51f : 0x1p52f;
+    // The root has 26 bits, and the last is set if any are lost.
+    ulong whole = (ulong)square, root = (ulong)sqrt(square);
+    while (root * root > whole) root--;
+    while ((root + 1) * (root + 1) <= whole) root++;
+    result.each[k] = ldexp((float)(root | (root * root != whole)), (scale + (scale & 1) - 52) / 2);
+  }
+  return result.all;
 }
 )";
 
@@ -282,6 +328,14 @@ std::string prelude_function(std::string_view name) {
   if (kind == "half") return fill(kRoundToHalf, {{'T', type}, {'R', words[2]}});
   if (kind == "atomic") return float_atomic(name, words[2], words[3], type);
 
+  if (kind == "divide") return fill(kRoundedDivide, {{'T', type}, {'N', name}});
+  if (kind == "sqrt") return fill(kRoundedRoot, {{'T', type}, {'N', name}});
+  if (kind == "floordiv" && words[2] == "rounded") {
+    return fill(kRoundedDivide, {{'T', type}, {'N', "py_quotient_float"}}) + "\n" +
+           fill(kFloatFloorDivide,
+                {{'T', type}, {'N', name}, {'Q', "py_quotient_float(a - rest, b)"}});
+  }
+
   const auto by_type = [&](std::string_view real, std::string_view with_sign,
                            std::string_view without) {
     if (type == "float" || type == "double") return real;
@@ -305,7 +359,7 @@ std::string prelude_function(std::string_view name) {
       {"vote", kVote},
   };
   for (const auto& [key, text] : templates) {
-    if (key == kind) return fill(text, {{'T', type}});
+    if (key == kind) return fill(text, {{'T', type}, {'N', name}, {'Q', "(a - rest) / b"}});
   }
   return {};
 }

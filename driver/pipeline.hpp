@@ -33,7 +33,8 @@ struct Recipe {
   /// The signature is the declared one, so the host computes nothing and nothing is left out.
   bool ahead_of_time = false;
   bool for_gpu = false;
-  int reported_ids = 0;  ///< How many of a failing work-item's ids are recorded.
+  bool rounds_divisions = false;  ///< They must be exact, and the device's own are not.
+  int reported_ids = 0;           ///< How many of a failing work-item's ids are recorded.
   Tuning tuning{.lanes = 1};
   bool aligned = false;           ///< As in codegen::CoarseningOptions, and the first id is zero.
   ir::Program* ranged = nullptr;  ///< Gets a copy of what range analysis leaves.

@@ -77,9 +77,20 @@ std::int64_t private_memory(cl_device_id device) {
   return std::max(stack - kForTheRest, stack / 2);
 }
 
-bool has_extension(cl_device_id device, const std::string& name) {
+bool is_hidden(std::string_view name) {
   const char* hidden = std::getenv("CLYTH_HIDE_EXTENSIONS");
-  if (hidden != nullptr && std::string_view(hidden).find(name) != std::string::npos) return false;
+  return hidden != nullptr && std::string_view(hidden).find(name) != std::string::npos;
+}
+
+bool divides_exactly(cl_device_id device) {
+  if (is_hidden("CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT")) return false;
+  const auto config = property<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
+  // Oclgrind does not claim it, but computes with the host's arithmetic.
+  return (config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 || platform_of(device) == "Oclgrind";
+}
+
+bool has_extension(cl_device_id device, const std::string& name) {
+  if (is_hidden(name)) return false;
   const std::string extensions = query_text(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS) + ' ';
   return extensions.find(name + ' ') != std::string::npos;
 }
@@ -100,10 +111,7 @@ Target target_of(cl_device_id device) {
       .constant_memory = bytes(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
       .fp64 = has("cl_khr_fp64"),
       .int64_atomics = has("cl_khr_int64_base_atomics"),
-      // Oclgrind does not claim it, but computes with the host's arithmetic.
-      .exact_divide_sqrt = (property<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
-                            CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 ||
-                           platform_of(device) == "Oclgrind",
+      .exact_divide_sqrt = divides_exactly(device),
       .images = property<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE,
       .image3d_writes = has("cl_khr_3d_image_writes"),
       .private_memory = private_memory(device),
