@@ -1,5 +1,6 @@
-# scripts/fuzz builds and runs these.
-if(NOT CLYTH_BUILD_FUZZERS)
+# scripts/fuzz builds and runs these. Without CLYTH_BUILD_FUZZERS no coverage of the libraries
+# guides them.
+if(NOT CLYTH_BUILD_FUZZERS AND NOT CLYTH_SANITIZE)
   return()
 endif()
 
@@ -8,6 +9,7 @@ foreach(name lexer parser checker npy)
   add_executable(fuzz_${name} ${name}.cpp)
   clyth_configure(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE clyth_frontend)
+  target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer-no-link)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()

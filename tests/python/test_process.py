@@ -1,7 +1,11 @@
 """Importing, threads, forking and exiting."""
 
+import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -170,3 +174,13 @@ def test_a_daemon_thread_may_be_launching_at_exit(python):
         started.wait()
     """
     assert python(script).stderr == ""
+
+
+def test_the_endurance_benchmark_runs():
+    """It checks its own results. How memory grows is for a person to read."""
+    script = Path(__file__).parents[2] / "bench/endurance.py"
+    command = [sys.executable, script, "--launches", "2500", "--specializations", "0"]
+    environment = {**os.environ, "PYTHONPATH": str(Path(clyth.__file__).parents[1])}
+    result = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=600)
+    assert result.returncode == 0, result.stderr
+    assert "2500 launches, host" in result.stdout
