@@ -143,6 +143,8 @@ class Roller {
     if (const auto* counted = loop.as<For>()) carry(counted->counter, counted->step.get());
     walk(std::as_const(loop), [&](const Stmt& stmt) {
       if (const auto* assign = stmt.as<Assign>()) carry(assign->target, increment_of(*assign));
+      if (stmt.as<Invoke>() != nullptr)
+        for_each_target(stmt, [&](VarId id) { carry(id, nullptr); });
     });
 
     Loads loads;

@@ -79,7 +79,9 @@ void FaultLedger::raise(const Filter& covers, const std::shared_ptr<Check>& last
 
   const std::lock_guard lock(mutex_);
   read_records(checks);
-  const auto found = std::ranges::find_if(checks, [](const auto& c) { return faulted(*c); });
+  // Another thread may have announced one meanwhile.
+  const auto found = std::ranges::find_if(
+      checks, [&](const auto& c) { return faulted(*c) && (c == last || covers(*c)); });
   if (found == checks.end()) return forget([](const Check&) { return false; });
 
   Check& first = **found;
@@ -122,6 +124,11 @@ void FaultLedger::bequeath(const Stream* stream) {
     check->stream = heirs.back().get();
     check->position = 0;
   }
+}
+
+void FaultLedger::abandon(const Stream* stream) {
+  const std::lock_guard lock(mutex_);
+  forget([&](const Check& check) { return check.stream == stream; });
 }
 
 FaultLedger::Checks FaultLedger::wait_for(const Filter& covers) {

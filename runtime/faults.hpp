@@ -73,6 +73,8 @@ class FaultLedger {
   void compact(const Filter& covers);
   /// Passes the checks of a stream that is going to their heirs, where they have them.
   void bequeath(const Stream* stream);
+  /// Forgets those that it still has.
+  void abandon(const Stream* stream);
 
  private:
   using Checks = std::vector<std::shared_ptr<Check>>;

@@ -84,6 +84,9 @@ Stream::~Stream() {
       warning.hint = "nothing waited for this kernel, so its error was never thrown";
       warn(warning);
       return true;
+    } catch (const DeviceError& error) {
+      warn({.severity = Severity::Warning, .message = error.what()});
+      return false;
     }
   };
   try {
@@ -93,6 +96,7 @@ Stream::~Stream() {
   } catch (...) {
     // The device or the warning handler failed, and a destructor has nobody to tell.
   }
+  context_->faults().abandon(this);
 }
 
 WaitList Stream::order(std::span<const Event> events) {

@@ -21,7 +21,9 @@ _latest: "collections.deque[weakref.ref[DeviceArray]]" = collections.deque(maxle
 
 
 def remember(element: "DeviceArray") -> None:
-    _latest.append(weakref.ref(element))
+    """NumPy too gives a view of a record, or of a vector's lanes."""
+    if element.dtype.kind != "V":
+        _latest.append(weakref.ref(element))
 
 
 def _footprint(array: "DeviceArray", origin: Any) -> Any:
@@ -33,7 +35,7 @@ def _footprint(array: "DeviceArray", origin: Any) -> Any:
 def note_write(target: "DeviceArray") -> None:
     for reference in _latest.copy():
         element = reference()
-        if element is None or element._memory is not target._memory or element is target:
+        if element is None or element._memory is not target._memory:
             continue
         origin = np.empty(1, np.uint8)
         if np.shares_memory(_footprint(element, origin), _footprint(target, origin)):

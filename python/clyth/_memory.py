@@ -348,6 +348,7 @@ class DeviceArray(Operators):
         parts = key if isinstance(key, tuple) else (key,)
         if isinstance(key, str) or all(map(_is_basic, parts)):
             library("assign", "clyth.array._indexing")(self[key], values)
+            self._is_overwritten = False  # It is meant as a view.
         else:
             library("set_items", "clyth.array._indexing")(self, parts, values)
 

@@ -164,7 +164,7 @@ const Snapshot& Capture::take(nb::handle value, Path& path) {
     }
     path.pop_back();
   }
-  snapshot.weight = weight_ - before;
+  if (snapshot.kind != Kind::Object) snapshot.weight = weight_ - before;
   return snapshot;
 }
 

@@ -35,6 +35,7 @@ TEST(Drivers, DoNotUnrollAShiftedStrideBesideAnotherAccess) {
 TEST(Drivers, DoNotUnrollThatPairInAnyOtherForm) {
   const auto code = [](const std::string& loop) {
     const std::string text =
+        "def after(j):\n    return (j * 5 + 1) & 63, j % 3\n"
         "def at(m, j, c):\n    return m[j, c]\n"
         "@clyth.kernel\ndef k(y, m, n):\n    t = j = 0\n" +
         loop + "    y[clrt.get_global_id(0)] = t\n";
@@ -49,6 +50,9 @@ TEST(Drivers, DoNotUnrollThatPairInAnyOtherForm) {
               is_rolled);
   EXPECT_THAT(code("    for j in range(n):\n        for c in range(3):\n"
                    "            t += m[j, c] * m[y[j] & 7, c]\n"),
+              is_rolled);
+  EXPECT_THAT(code("    for i in range(n):\n        t += m[i, 1] * m[j, 0]\n"
+                   "        j, c = after(j)\n        t += c\n"),
               is_rolled);
   EXPECT_THAT(code("    for j in range(n):\n        t += at(m, j, 1) * at(m, j, 2)\n"),
               Not(is_rolled));

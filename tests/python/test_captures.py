@@ -1,6 +1,7 @@
 """A launch runs what Python would run now, and compiles only when that has changed."""
 
 import ctypes
+import enum
 import functools
 import gc
 import math
@@ -278,6 +279,12 @@ def test_a_value_that_doubles_sixty_times_is_refused(double):
         value = double(value)
     with pytest.raises(clyth.CompileError, match="1048576 items"):
         applied(lambda x: value(x) if callable(value) else len(value))
+
+
+def test_a_list_of_enum_members_counts_each_as_one_item():
+    kind = enum.IntEnum("Kind", [f"m{k}" for k in range(256)])
+    value = [*kind] * 40
+    assert applied(lambda x: value[-1].value) == [256] * len(X)
 
 
 def test_a_very_long_list_is_refused():

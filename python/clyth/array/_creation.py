@@ -218,14 +218,17 @@ def arange(
 def _columns_between(
     start: Any, stop: Any, num: int, endpoint: bool, dtype: Any, device: Any
 ) -> DeviceArray:
+    if not holds_arrays([start, stop]):
+        return upload(np.linspace(start, stop, num, endpoint, dtype=dtype), _queue(device))
     if num < 0:
         raise ValueError(f"Number of samples, {num}, must be non-negative.")
     ends = [x if isinstance(x, int | float | complex) else asarray(x) for x in (start, stop)]
     work = library("result_type")(*ends, 1.0)
     start, stop = (asarray(x, work, device=device) for x in ends)
-    step = (stop - start) / max(num - bool(endpoint), 1)
+    span, steps = stop - start, max(num - bool(endpoint), 1)
+    step = span / steps
     counts = arange(num, dtype=work, device=step.queue).reshape(num, *[1] * step.ndim)
-    result = counts * step + start
+    result = (counts / steps * span if (step == 0).any() else counts * step) + start  # as NumPy
     if endpoint and num > 1:
         result[-1] = stop
     dtype = work if dtype is None else to_dtype(dtype)

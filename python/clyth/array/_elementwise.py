@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from clyth import _foreign, _native
+from clyth import _elements, _foreign, _native
 from clyth._errors import depth_in_package
 from clyth._memory import DeviceArray, allocate
 from clyth._operators import library
@@ -107,15 +107,16 @@ def to_values(given: Sequence[object]) -> list[Value]:
 
 
 def in_reach(value: Value, arrays: Sequence[Value]) -> Value:
-    """Kernels take Python's integers as int64. A larger one gets the arrays' kind of number."""
+    """Kernels take Python's integers as int64. A larger one is a uint64, or beside floats a float
+    if that is too small.
+    """
     if type(value) is not int or -(2**63) <= value < 2**63:
         return value
-    kinds = {x.dtype.kind for x in arrays if hasattr(x, "dtype")}
-    if kinds & set("fc"):
-        return float(value)
-    if kinds == {"u"} and 0 <= value < 2**64:
+    if 0 <= value < 2**64:
         return np.uint64(value)
-    raise OverflowError("Python int too large to convert to int64")
+    if any(x.dtype.kind in "fc" for x in arrays if hasattr(x, "dtype")):
+        return float(value)
+    raise OverflowError("Python int too large to convert to uint64")
 
 
 def to_arrays(*given: object) -> list[DeviceArray]:
@@ -237,6 +238,7 @@ def deliver(result: Node, out: Any, name: str) -> DeviceArray:
             f" broadcast shape {shape}"
         )
     _lazy.store(target, converted(result, target.dtype))
+    _elements.note_write(target)
     return out  # type: ignore[no-any-return]
 
 

@@ -133,6 +133,12 @@ def _to_initial(value: Any, arrays: Sequence[Value]) -> Any:
         value = value[()]
     if isinstance(value, tuple | list | np.ndarray | np.void):
         return tuple(_to_initial(item, arrays) for item in value)  # type: ignore[union-attr]
+    if (
+        type(value) is int
+        and value >= 2**63
+        and all(x.dtype.kind == "i" for x in arrays if type(x) not in WEAK)
+    ):
+        raise OverflowError("Python int too large to convert to int64")  # The two meet in float64.
     is_plain = value is None or isinstance(value, np.generic) or type(value) in _NUMBERS
     return in_reach(value, arrays) if is_plain else frozen(value)
 

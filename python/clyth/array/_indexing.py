@@ -270,7 +270,8 @@ def _assign(target: DeviceArray, values: Any) -> None:
         if values._node is None and _lazy.is_same_view(values, target):
             return None
         values = converted(values, target.dtype)
-    return _lazy.store(target, values)
+    _lazy.store(target, values)
+    return _elements.note_write(target)
 
 
 def _apart_from(target: DeviceArray, array: DeviceArray) -> DeviceArray:
@@ -370,7 +371,9 @@ def assign(target: DeviceArray, values: Any) -> None:
 def _integers(indices: Any) -> Any:
     if isinstance(indices, DeviceArray | np.ndarray) and indices.dtype.kind not in "iu":
         raise TypeError(f"the indices must be integers, not {indices.dtype}")
-    return indices if isinstance(indices, DeviceArray) else np.asarray(indices, np.intp)
+    if isinstance(indices, DeviceArray):
+        return indices[...] if indices._is_scalar else indices  # A scalar would give a view.
+    return np.asarray(indices, np.intp)
 
 
 @entry

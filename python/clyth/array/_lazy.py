@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from clyth import _elements, _native
+from clyth import _native
 from clyth._errors import DeviceMemoryError
 from clyth._memory import DeviceArray, Shape, Storage, allocate
 from clyth._values import element_of
@@ -195,4 +195,3 @@ def store(target: DeviceArray, value: Operand) -> None:
             assert isinstance(value, Node | DeviceArray)
             value = value.evaluate() if isinstance(value, Node) else copy_of(value)
         write(target, value)
-        _elements.note_write(target)

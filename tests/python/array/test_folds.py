@@ -96,6 +96,11 @@ def test_the_type_grows_to_hold_the_initial_value():
         ca.reduce(max, x.astype("u8"), -1)
     with pytest.raises(OverflowError, match="too large"):
         ca.reduce(max, x, 2**64)
+    with pytest.raises(OverflowError, match="too large"):
+        ca.reduce(min, x.astype("i8"), 2**63)
+    pairs = np.float32([3, 1]), np.uint64([1, 2**60 + 1])
+    found = ca.reduce(lambda a, b: a if a[0] <= b[0] else b, pairs, (np.inf, 2**64 - 1))
+    assert_same(found[1], pairs[1][1])
 
 
 @pytest.mark.parametrize("emulated", ["", "1"])

@@ -186,6 +186,7 @@ def test_an_integer_from_the_device_gives_a_view_of_a_row_and_a_copy_of_an_eleme
         row, element = m[best], m[best, 0]
         row += 100
         m[best, ...][1] = -5
+        xp.take(m, best, axis=0)[...] = 0
         return element, m[[[best, 0]]]
 
     agree(work, numbered((3, 4)))
@@ -214,6 +215,13 @@ def test_an_element_that_has_been_overwritten_warns_when_it_is_used():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert (beside.item(), view.item()) == (6, 25)
+        m[m < 0] = 0
+        assert beside.item() == 6
+        beside[...] = 7
+        assert beside.item() == 7
+        record = ca.zeros(2, "i4,i4")[0]
+        record["f0"] = 5
+        assert record.item()["f0"] == 5
 
 
 def test_assigning_a_few_elements_of_a_large_array_needs_little_memory():

@@ -60,6 +60,7 @@ CASES = [
     lambda xp, x: xp.repeat(x, [2, -1], axis=0),
     lambda xp, x: (xp.diff(x * x, n=2), xp.diff(x > 5, axis=0), xp.diff(x, prepend=x[0, 0, 1])),
     lambda xp, x: (xp.linspace(x[0, 0], x[1, :, :1], 5), xp.linspace([0, 1], 3, 4, False)),
+    lambda xp, x: xp.linspace(xp.asarray([0, 3]), [30, 3], 23, dtype=int),
     lambda xp, x: (np.tile(x, reps=2), np.moveaxis(a=x, source=0, destination=2), np.size(x, 1)),
     lambda xp, x: (np.clip(x, a_min=2, a_max=5), np.ones(3, like=x), x.astype(dtype="f4")),
     lambda xp, x: (xp.array(x, copy=None) is x, x.fill(x.max())),
