@@ -21,6 +21,7 @@ class Namer {
     if (!type->is_struct() || uses_[type]++ > 0) return;
     for (const Type::Member& member : type->members) use(member.type);
     order_.push_back(type);
+    layouts_[type->tag].push_back(type);
   }
 
   [[nodiscard]] std::vector<std::pair<const Type*, std::string>> finish() const {
@@ -32,8 +33,8 @@ class Namer {
 
  private:
   [[nodiscard]] const Type& main_layout(const Type& type) const {
-    return **std::ranges::max_element(order_, {}, [&](const Type* other) {
-      return std::tuple(other->tag == type.tag, count_leaves(*other), uses_.at(other));
+    return **std::ranges::max_element(layouts_.at(type.tag), {}, [&](const Type* other) {
+      return std::pair(count_leaves(*other), uses_.at(other));
     });
   }
 
@@ -81,6 +82,7 @@ class Namer {
 
   std::map<const Type*, int> uses_;
   std::vector<const Type*> order_;
+  std::map<std::string, std::vector<const Type*>> layouts_;  ///< By tag.
 };
 
 }  // namespace

@@ -41,9 +41,10 @@ Locals guess_head(Context& ctx, const Locals& entry, const Flow* flow) {
   Locals head = merge_locals(ctx, {&entry}, live_at_head(flow));
   for (const Frame* frame : ctx.frames) {
     const Flow* own = frame == ctx.frame ? flow : frame->waiting;
-    for (int local = 0; own != nullptr && local < std::ssize(own->bound_inside); ++local) {
+    if (own == nullptr) continue;
+    for (const int local : own->bound_inside.members()) {
       const int slot = frame->base + local;
-      if (!own->bound_inside[local] || head[slot].state == Binding::State::Conflict) continue;
+      if (head[slot].state == Binding::State::Conflict) continue;
       head[slot].value = loosen(ctx, slot, head[slot].value, ctx.slots[slot].name);
     }
   }

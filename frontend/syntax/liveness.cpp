@@ -11,12 +11,6 @@
 namespace clyth::ast {
 namespace {
 
-void unite(LocalSet& into, const LocalSet& other) {
-  for (std::size_t i = 0; i < other.size(); ++i) {
-    if (other[i]) into[i] = true;
-  }
-}
-
 bool is_always_true(const Expr& test) {
   if (const auto* singleton = test.as<Singleton>()) return singleton->value == SingletonValue::True;
   const auto* integer = test.as<Integer>();
@@ -26,14 +20,13 @@ bool is_always_true(const Expr& test) {
 /// Each function turns `live` from what is live after its code into what is live before it.
 class Liveness {
  public:
-  Liveness(Scope& scope, const LocalSet& captured)
-      : scope_(scope), captured_(captured), none_(scope.locals.size()), exits_{none_, none_} {}
+  Liveness(Scope& scope, const LocalSet& captured) : scope_(scope), captured_(captured) {}
 
   void block(Body body, LocalSet& live) {
-    unite(live, on_raise_);
+    live |= on_raise_;
     for (std::size_t i = body.size(); i-- > 0;) {
       statement(*body[i], live);
-      unite(live, on_raise_);
+      live |= on_raise_;
     }
   }
 
@@ -48,9 +41,9 @@ class Liveness {
       const NameUse& use = uses_.back();
       const int local = scope_.find(use.name);
       if (local < 0) continue;
-      if (use.kind == NameUse::Kind::Read) live[local] = true;
+      if (use.kind == NameUse::Kind::Read) live.insert(local);
       if (use.kind == NameUse::Kind::Bind || use.kind == NameUse::Kind::Delete) {
-        live[local] = false;
+        live.erase(local);
       }
     }
   }
@@ -66,21 +59,21 @@ class Liveness {
   }
 
   [[nodiscard]] LocalSet with_captured(LocalSet live) const {
-    unite(live, captured_);
+    live |= captured_;
     return live;
   }
 
   void statement(const Stmt& stmt, LocalSet& live) {
     const bool has_flow =
         stmt.kind == Kind::If || stmt.kind == Kind::For || stmt.kind == Kind::While;
-    if (has_flow && recording_) scope_.flow[&stmt] = {with_captured(live), none_, none_};
+    if (has_flow && recording_) scope_.flow[&stmt] = {with_captured(live), {}, {}};
     switch (stmt.kind) {
       case Kind::If: {
         const auto& n = stmt.to<If>();
         LocalSet taken = live;
         block(n.body, taken);
         block(n.orelse, live);
-        unite(live, taken);
+        live |= taken;
         return evaluate(n.test, live);
       }
       case Kind::While: {
@@ -98,7 +91,7 @@ class Liveness {
       case Kind::Break: live = exits_.on_break; return;
       case Kind::Continue: live = exits_.on_continue; return;
       case Kind::Return:
-      case Kind::Raise: live = none_; return evaluate(&stmt, live);
+      case Kind::Raise: live = {}; return evaluate(&stmt, live);
       default: return evaluate(&stmt, live);
     }
   }
@@ -108,16 +101,16 @@ class Liveness {
             LocalSet& live) {
     LocalSet on_break = live;
     block(orelse, live);
-    if (test != nullptr && is_always_true(*test)) live = none_;
+    if (test != nullptr && is_always_true(*test)) live = {};
 
-    LoopExits outer = std::exchange(exits_, {std::move(on_break), none_});
+    LoopExits outer = std::exchange(exits_, {std::move(on_break), {}});
     const bool recording = std::exchange(recording_, false);
-    LocalSet iteration = none_;
+    LocalSet iteration;
     block(body, iteration);
     assign(target, iteration);
-    unite(live, iteration);
+    live |= iteration;
     evaluate(test, live);
-    unite(live, on_raise_);
+    live |= on_raise_;
     recording_ = recording;
 
     if (recording_) {
@@ -133,10 +126,10 @@ class Liveness {
   LocalSet changed_by(const Expr* test, Body body) {
     if (test != nullptr) collect_uses(*test, uses_);
     for (const Stmt* stmt : body) collect_uses(*stmt, uses_);
-    LocalSet changed = none_;
+    LocalSet changed;
     for (const NameUse& use : uses_) {
       const int local = use.changes() ? scope_.find(use.name) : -1;
-      if (local >= 0) changed[local] = true;
+      if (local >= 0) changed.insert(local);
     }
     uses_.clear();
     return changed;
@@ -145,24 +138,23 @@ class Liveness {
   // Any statement may raise, so what the handlers or `finally` need is live all through the body.
   void try_statement(const Try& stmt, LocalSet& live) {
     const LocalSet outer = on_raise_;
-    on_raise_.resize(none_.size());
     if (!stmt.finalbody.empty()) {
-      unite(live, exits_.on_break);
-      unite(live, exits_.on_continue);
+      live |= exits_.on_break;
+      live |= exits_.on_continue;
       block(stmt.finalbody, live);
-      unite(on_raise_, live);
+      on_raise_ |= live;
     }
-    LocalSet handled = none_;
+    LocalSet handled;
     for (const ExceptHandler& handler : stmt.handlers) {
       LocalSet entry = live;
       block(handler.body, entry);
       evaluate(handler.type, entry);
-      unite(handled, entry);
+      handled |= entry;
     }
     // Several handlers of `except*` may run, one after the other.
-    if (stmt.is_star) unite(live, handled);
+    if (stmt.is_star) live |= handled;
     block(stmt.orelse, live);
-    unite(on_raise_, handled);
+    on_raise_ |= handled;
     block(stmt.body, live);
     on_raise_ = outer;
   }
@@ -173,7 +165,7 @@ class Liveness {
     block(stmt.body, live);
     for (std::size_t i = stmt.items.size(); i-- > 0;) {
       assign(stmt.items[i].target, live);
-      unite(live, on_raise_);
+      live |= on_raise_;
       evaluate(stmt.items[i].context, live);
     }
     on_raise_ = std::move(outer);
@@ -186,14 +178,13 @@ class Liveness {
       block(choice.body, entry);
       evaluate(choice.guard, entry);
       evaluate(choice.pattern, entry);
-      unite(live, entry);
+      live |= entry;
     }
     evaluate(stmt.subject, live);
   }
 
   Scope& scope_;
   const LocalSet& captured_;
-  const LocalSet none_;
   LoopExits exits_;
   LocalSet on_raise_;  // empty outside `try` and `with`
   bool recording_ = true;
@@ -203,7 +194,7 @@ class Liveness {
 }  // namespace
 
 void analyze_liveness(Body body, const LocalSet& captured, Scope& scope) {
-  LocalSet live(scope.locals.size());
+  LocalSet live;
   Liveness(scope, captured).block(body, live);
 }
 

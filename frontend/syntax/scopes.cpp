@@ -373,16 +373,15 @@ Scope analyze_scope(const Node& function) {
     }
   }
 
-  scope.walrus_targets = scope.cells = scope.rebound = LocalSet(scope.locals.size());
-  LocalSet captured(scope.locals.size());
+  LocalSet captured;
   NameSet seen;
   for (const NameUse& use : uses) {
     const int local = use.kind == Use::GlobalRead ? -1 : scope.find(use.name);
     if (local >= 0) {
-      if (use.kind == Use::Capture) captured[local] = true;
-      if (use.kind == Use::Share) scope.cells[local] = true;
-      if (use.changes()) scope.rebound[local] = true;
-      if (use.node->kind == Kind::NamedExpr) scope.walrus_targets[local] = true;
+      if (use.kind == Use::Capture) captured.insert(local);
+      if (use.kind == Use::Share) scope.cells.insert(local);
+      if (use.changes()) scope.rebound.insert(local);
+      if (use.node->kind == Kind::NamedExpr) scope.walrus_targets.insert(local);
     } else if (use.kind <= Use::GlobalRead || use.kind == Use::DeclareNonlocal) {
       if (seen.insert(use.name).second) scope.free.push_back(use.name);
     }

@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "frontend/syntax/ast.hpp"
+#include "frontend/syntax/local_set.hpp"
 
 namespace clyth::ast {
-
-/// A set of a function's local variables, indexed like Scope::locals.
-using LocalSet = std::vector<bool>;
 
 /// The variables of one FunctionDef or Lambda.
 ///

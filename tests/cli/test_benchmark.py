@@ -91,6 +91,13 @@ def test_a_file_of_something_else_is_refused(compare, tmp_path):
     assert result.stderr.startswith("other.json does not hold the benchmark's figures")
 
 
+def test_the_scaling_benchmark_translates_every_program(root, bin_folder):
+    command = [sys.executable, root / "bench/scaling.py", "--clythc", bin_folder / "clythc"]
+    result = subprocess.run([*command, "--size=2", "-r1"], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert "loops, variables" in result.stdout
+
+
 def test_runaway_programs_are_refused_under_a_memory_cap(root, bin_folder):
     """Those that take little time even in a build with no optimization."""
     names = ["brackets", "power", "long list", "table", "many tables", "axes", "endless recursion"]

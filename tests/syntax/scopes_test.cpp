@@ -34,9 +34,7 @@ class Function {
   }
   [[nodiscard]] std::string names(const LocalSet& set) const {
     std::vector<Identifier> members;
-    for (std::size_t i = 0; i < scope_.locals.size(); ++i) {
-      if (set.at(i)) members.push_back(scope_.locals[i]);
-    }
+    for (const int local : set.members()) members.push_back(scope_.locals.at(local));
     return join(members);
   }
   [[nodiscard]] const Scope::Flow& flow(int line) const {
