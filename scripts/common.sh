@@ -72,6 +72,9 @@ configure_for_tests() {
 configure_sanitized() {
   export CCACHE_BASEDIR=$PWD
   export LSAN_OPTIONS=suppressions=$PWD/tests/sanitizers/leaks.txt:print_suppressions=0
+  # Clang 15's runtime now and then misreads the bounds of a loaded library's thread-local block,
+  # and the leak check then crashes.
+  export ASAN_OPTIONS=intercept_tls_get_addr=0
   export UBSAN_OPTIONS=print_stacktrace=1
   configure "$@" -DCLYTH_SANITIZE=ON -DCMAKE_CXX_COMPILER=clang++-15 -DCMAKE_BUILD_TYPE=None \
     -DCMAKE_DISABLE_FIND_PACKAGE_Python=ON
