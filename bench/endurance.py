@@ -82,7 +82,8 @@ def report(name: str, work: Callable[[int, int], None], count: int) -> None:
         work(first, count)
         clyth.finish()
         gc.collect()
-        return host_bytes(), device_bytes()
+        device = device_bytes()  # first, since importing CuPy takes the host's memory
+        return host_bytes(), device
 
     part = count // 5
     marks = [after(k * part, part) for k in range(6)]

@@ -1,12 +1,16 @@
 """How clythc's time and memory grow with the source, for programs that grow in different ways.
 
 Each is translated with checks at one size and at ten times that size. Times are the process's CPU
-time, and memory its peak resident size, both less those of a one-line kernel.
+time, and memory its peak resident size, both less those of a one-line kernel. A count of
+instructions leaves out the effect of the processor's caches.
 """
 
 import argparse
 import os
+import re
+import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -69,20 +73,26 @@ PROGRAMS: dict[str, Callable[[int], str]] = {
 }
 
 
-def cost(clythc: str, source: str, repetitions: int) -> tuple[float, float]:
-    """Milliseconds and megabytes."""
+def millions_of_instructions(command: list[str]) -> float:
+    counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
+    said = subprocess.run([*counter, *command], capture_output=True, text=True, check=True).stderr
+    return int(re.findall(r"I +refs: +([\d,]+)", said)[0].replace(",", "")) / 1e6
+
+
+def cost(clythc: str, source: str, repetitions: int, counts: bool) -> tuple[float, float]:
+    """Milliseconds or millions of instructions, and megabytes."""
     with tempfile.NamedTemporaryFile("w", suffix=".py") as file:
         file.write(HEADER + source)
         file.flush()
-        usages = []
-        for _ in range(repetitions):
-            command = [clythc, file.name, "--checked", "-o", os.devnull]
+        command, usages = [clythc, file.name, "--checked", "-o", os.devnull], []
+        for _ in range(1 if counts else repetitions):
             _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, clythc, command), 0)
             if status != 0:
                 sys.exit("clythc failed")
             usages.append(usage)
-    seconds = statistics.median(usage.ru_utime + usage.ru_stime for usage in usages)
-    return seconds * 1e3, usages[0].ru_maxrss * 1024 / 1e6
+        seconds = statistics.median(usage.ru_utime + usage.ru_stime for usage in usages)
+        work = millions_of_instructions(command) if counts else seconds * 1e3
+    return work, usages[0].ru_maxrss * 1024 / 1e6
 
 
 def main() -> None:
@@ -91,13 +101,17 @@ def main() -> None:
     parser.add_argument("--clythc", type=Path, default=Path("build/bin/clythc"))
     parser.add_argument("--size", type=int, default=200, help="the smaller count of repeats")
     parser.add_argument("-r", "--repetitions", type=int, default=5)
+    parser.add_argument("--instructions", action="store_true", help="count them, with Valgrind")
     options = parser.parse_args()
+    if options.instructions and not shutil.which("valgrind"):
+        parser.error("--instructions needs valgrind")
 
     def measure(source: str) -> tuple[float, float]:
-        return cost(str(options.clythc), source, options.repetitions)
+        return cost(str(options.clythc), source, options.repetitions, options.instructions)
 
     least = measure(program("a[i] = 0")(1))
-    print(f"{'':<22}{'ms':>9}{'10x, ms':>9}{'ratio':>7}{'MB':>9}{'10x, MB':>9}{'ratio':>7}")
+    unit = "M" if options.instructions else "ms"
+    print(f"{'':<22}{unit:>9}{'10x, ' + unit:>9}{'ratio':>7}{'MB':>9}{'10x, MB':>9}{'ratio':>7}")
     for name in options.programs or PROGRAMS:
         small, large = (measure(PROGRAMS[name](k * options.size)) for k in (1, 10))
         row = f"{name:<22}"
