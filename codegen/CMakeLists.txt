@@ -6,6 +6,7 @@ clyth_add_layer(
   classes/type_names.cpp
   declare_variables.cpp
   keep_rolled.cpp
+  equal_exits.cpp
   lanes/expressions.cpp
   lanes/flatten.cpp
   lanes/lanes.cpp

@@ -69,6 +69,8 @@ std::vector<std::string> extensions_of(const Requirements& needs);
 
 /// Forbids the unrolling of loops whose addresses NVIDIA's compiler would then get wrong.
 void keep_loops_rolled(ir::Program& program);
+/// Tests the counter for equality in loops that NVIDIA's compiler could otherwise end too soon.
+void end_loops_at_equality(ir::Program& program);
 
 /// Rounds float32 quotients and square roots correctly, for a device that does not.
 void round_divisions(ir::Program& program);

@@ -179,10 +179,11 @@ class FunctionPrinter {
     const std::string declaration = declare(loop.counter);
     const ExprPtr counter = function_.read(loop.counter);
     if (loop.unroll > 0) line(fmt::format("#pragma unroll {}", loop.unroll));
-    line(fmt::format("for ({} = {}; {}; {}) {{", declaration, start,
-                     exprs_.print_binary(loop.form == For::Form::Up ? Op::Less : Op::Greater,
-                                         *counter, *loop.stop),
-                     exprs_.print_assignment(*counter, *binary(Op::Add, counter, loop.step))));
+    const Op order = loop.form == For::Form::Up ? Op::Less : Op::Greater;
+    line(fmt::format(
+        "for ({} = {}; {}; {}) {{", declaration, start,
+        exprs_.print_binary(loop.stops_at_equal ? Op::NotEqual : order, *counter, *loop.stop),
+        exprs_.print_assignment(*counter, *binary(Op::Add, counter, loop.step))));
     nest(loop.body);
     line("}");
     names_.close_scope(scope);

@@ -145,6 +145,7 @@ Legal legalize(ir::Program program, const Recipe& recipe) {
   legal.coarsening = use_lanes(program, recipe);
   if (recipe.serialization) ir::lower_local_atomics(program);
   after("use_lanes", program);
+  if (recipe.for_gpu || recipe.ahead_of_time) codegen::end_loops_at_equality(program);
   if (recipe.rounds_divisions) codegen::round_divisions(program);
   codegen::lower_arithmetic(program);
   codegen::lower_results(program);

@@ -77,6 +77,7 @@ struct For {
   int unroll = 0;  ///< Iterations that the driver is asked to run as one. Zero leaves it free.
   /// Each iteration is a work-item, so they may run in any order or at once.
   bool over_work_items = false;
+  bool stops_at_equal = false;  ///< Set by legalization: C tests the counter with `!=`.
 };
 
 /// Runs once. A Jump can leave it.

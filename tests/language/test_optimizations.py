@@ -201,3 +201,76 @@ def test_a_column_beside_a_gather_from_the_same_array(device, flags):
     """
     m, order = rng.integers(99, size=(40, 5)), rng.permutation(40)
     device.agree(text, np.zeros(4, int), m, order, 37, size=1, flags=flags)
+
+
+@pytest.mark.parametrize("flags", [GPU, [*GPU, "--unchecked"]])
+def test_loops_that_count_through_zero(device, flags):
+    """NVIDIA's compiler can drop the last iteration of such a loop."""
+    padding = "; ".join(["out[14] += t[0] * out[15]; out[15] ^= t[1]"] * 12)
+    text = f"""
+    def step(out, t, n, at, k):
+        out[at] += t[k]
+        if k != n:
+            out[at] += 100
+        else:
+            t[0] = n
+
+    @clyth.kernel
+    def program(out, t, n):
+        for k in range(-1, 1):
+            step(out, t, n, clrt.get_global_offset(0), k)
+        out[clrt.get_global_offset(0) + 1] = 7
+        a = -3
+        while True:
+            {padding}
+            if a >= 1:
+                break
+            step(out, t, n, 2, a)
+            a += 1
+        b = -3
+        while True:
+            {padding}
+            if 0 >= b:
+                step(out, t, n, 3, b)
+            else:
+                break
+            b += 1
+        c = -2
+        while 2 > c:
+            step(out, t, n, 4, c)
+            c += 1
+        d = -2
+        while d <= 2:
+            d += 1
+            if d > 1:
+                break
+            step(out, t, n, 5, d)
+
+        # These pass their bounds, or start beyond them.
+        e = -2
+        while e < 1:
+            step(out, t, n, 6, e)
+            e += 2
+        f = -2
+        while f < 5:
+            f += 1
+            if f == n - 8:
+                continue
+            if f >= 1:
+                break
+            step(out, t, n, 7, f)
+        g = -2
+        while g < 1:
+            if g == n - 9:
+                g += 1
+            g += 1
+            step(out, t, n, 8, g)
+        h = 3
+        while h < 6:
+            step(out, t, n, 9, h)
+            if h >= 1 and n:
+                break
+            h += 1
+        out[10], out[11], out[12], out[13] = a + 10 * b, c + 10 * d, e + 10 * f, g + 10 * h
+    """
+    device.agree(text, np.zeros(16, int), np.arange(1, 9), 9, size=1, flags=flags)

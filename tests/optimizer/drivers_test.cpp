@@ -58,6 +58,20 @@ TEST(Drivers, DoNotUnrollThatPairInAnyOtherForm) {
               Not(is_rolled));
 }
 
+TEST(Drivers, GetAnEqualityToEndALoopThatCountsThroughZero) {
+  const auto code = [](const std::string& loop) {
+    const std::string text = "@clyth.kernel\ndef k(y, n):\n    j = -2\n" + loop;
+    const std::vector arguments{array({8}, Scalar::Int64), integer(7)};
+    return plan(define(text, {.checked = false}), arguments, {{1}}).variant->source;
+  };
+  EXPECT_THAT(code("    for i in range(-1, 2):\n        y[i] += n\n"), HasSubstr("i != 2"));
+  EXPECT_THAT(code("    for i in range(-1, 4, 2):\n        y[i] += n\n"), HasSubstr("i < 4"));
+  EXPECT_THAT(code("    while j <= 2:\n        y[j] += n\n        j += 1\n"), HasSubstr("j != 3"));
+  EXPECT_THAT(
+      code("    while True:\n        y[j] += n\n        if j >= 2: break\n        j += 1\n"),
+      HasSubstr("j == 2"));
+}
+
 TEST(Drivers, AreNotTrustedWithALargeOffset) {
   const KernelDefinition kernel =
       define("@clyth.kernel\ndef k(y):\n    clrt.barrier()\n    y[0] = clrt.get_global_id(0)\n");
