@@ -118,7 +118,14 @@ def test_operators_broadcast_and_promote(data, shapes):
     f, g = (data.draw(st.sampled_from(OPERATORS)) for _ in range(2))
     x, y = (data.draw(views(shape)) for shape in shapes.input_shapes)
     scalar, flipped = data.draw(SCALARS), data.draw(st.booleans())
-    agree(lambda xp, x, y: g(scalar, f(x, y)) if flipped else g(f(x, y), scalar), x, y)
+
+    def work(xp, x, y):
+        z = f(x, y)
+        if xp is np and z.dtype == bool and type(scalar) is int and abs(scalar) >= 2**63:
+            z = z.astype(np.int64)  # NumPy compares a bool only with an int that fits.
+        return g(scalar, z) if flipped else g(z, scalar)
+
+    agree(work, x, y)
 
 
 @given(st.data(), hnp.mutually_broadcastable_shapes(num_shapes=2, max_dims=4))
@@ -143,6 +150,7 @@ COMPLEX = np.array([1.25 + 2j, -0.5j, complex(np.nan, 1), complex(3, np.inf)], n
         lambda xp, f, i, z: i**i,
         lambda xp, f, i, z: i + 300,
         lambda xp, f, i, z: (i < 300, -(2**70) != i, i.astype(xp.uint64) > i.astype(xp.int64)),
+        lambda xp, f, i, z: (i > 0).astype(np.int64 if xp is np else bool) < 2**70,
         lambda xp, f, i, z: f + xp.ones(3),
         lambda xp, f, i, z: (f - [1, 2, 3, 4], np.arange(4) - f, (1, 2, 3, 4) * f),
         lambda xp, f, i, z: (xp.where(f > 0, f, 0), xp.where(i, 1, 2.5), xp.where(True, i, f)),
