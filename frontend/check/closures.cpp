@@ -22,8 +22,15 @@ bool is_running(const Context& ctx, int serial) {
   return std::ranges::count(ctx.frames, serial, &Frame::serial) > 0;
 }
 
+bool holds_open_function(const Value& value) {
+  if (!value.has(Kind::Function)) return false;
+  return (value.is(Kind::Function) && value.closure().open) ||
+         std::ranges::any_of(value.items(), holds_open_function);
+}
+
 Value close_functions(Context& ctx, const Value& value, Closing& closing) {
-  if (!value.has(Kind::Function)) return value;
+  // Rebuilding a value would copy the parts that it shares.
+  if (!holds_open_function(value)) return value;
   Value inner =
       map_items(value, [&](const Value& item) { return close_functions(ctx, item, closing); });
   if (!value.is(Kind::Function) || !value.closure().open) return inner;
