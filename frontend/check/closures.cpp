@@ -22,15 +22,15 @@ bool is_running(const Context& ctx, int serial) {
   return std::ranges::count(ctx.frames, serial, &Frame::serial) > 0;
 }
 
-bool holds_open_function(const Value& value) {
+/// Asked before a value is rebuilt, since that copies the parts that it shares.
+bool any_closure(const Value& value, bool (*test)(const Closure&)) {
   if (!value.has(Kind::Function)) return false;
-  return (value.is(Kind::Function) && value.closure().open) ||
-         std::ranges::any_of(value.items(), holds_open_function);
+  return (value.is(Kind::Function) && test(value.closure())) ||
+         std::ranges::any_of(value.items(), [&](const Value& v) { return any_closure(v, test); });
 }
 
 Value close_functions(Context& ctx, const Value& value, Closing& closing) {
-  // Rebuilding a value would copy the parts that it shares.
-  if (!holds_open_function(value)) return value;
+  if (!any_closure(value, [](const Closure& c) { return c.open; })) return value;
   Value inner =
       map_items(value, [&](const Value& item) { return close_functions(ctx, item, closing); });
   if (!value.is(Kind::Function) || !value.closure().open) return inner;
@@ -132,7 +132,7 @@ Value lend(Context& ctx, const Value& value, Span span) {
 }
 
 Value take_back(const Context& ctx, const Value& result) {
-  if (!result.has(Kind::Function)) return result;
+  if (!any_closure(result, [](const Closure& c) { return !c.borrowed.empty(); })) return result;
   Value inner = map_items(result, [&](const Value& item) { return take_back(ctx, item); });
   if (!result.is(Kind::Function) || result.closure().borrowed.empty()) return inner;
 
