@@ -245,6 +245,10 @@ def test_loops_that_count_through_zero(device, flags):
             if d > 1:
                 break
             step(out, t, n, 5, d)
+        for k in range(-3, 99):
+            step(out, t, n, 5, k)
+            if k > 1:
+                break
 
         # These pass their bounds, or start beyond them.
         e = -2
@@ -265,6 +269,12 @@ def test_loops_that_count_through_zero(device, flags):
                 g += 1
             g += 1
             step(out, t, n, 8, g)
+        for k in range(-2, 6):
+            if k == n - 8:
+                continue
+            if k >= 1:
+                break
+            step(out, t, n, 9, k)
         h = 3
         while h < 6:
             step(out, t, n, 9, h)

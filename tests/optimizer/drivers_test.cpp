@@ -70,6 +70,11 @@ TEST(Drivers, GetAnEqualityToEndALoopThatCountsThroughZero) {
   EXPECT_THAT(
       code("    while True:\n        y[j] += n\n        if j >= 2: break\n        j += 1\n"),
       HasSubstr("j == 2"));
+  EXPECT_THAT(code("    while True:\n        y[j] += n\n        if j >= 2: break\n"
+                   "        j = 1 + j\n        if y[5] > j: continue\n        y[4] += 1\n"),
+              HasSubstr("j == 2"));
+  EXPECT_THAT(code("    for i in range(-3, 99):\n        y[i] += n\n        if i > 1: break\n"),
+              HasSubstr("i == 2"));
 }
 
 TEST(Drivers, AreNotTrustedWithALargeOffset) {
