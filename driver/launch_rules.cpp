@@ -55,8 +55,9 @@ void check_device(const KernelFacts& kernel, const Compiled& compiled, const Tar
   require(needs.extended_long_atomics, target.int64_extended_atomics,
           "64-bit atomic min, max and logic (cl_khr_int64_extended_atomics)", "use a 32-bit array");
   // Code that was compiled for this device rounds by itself.
-  const bool asks_driver = compiled.variant->build_options.find("correctly") != std::string::npos;
-  require(needs.float_division, target.exact_divide_sqrt || !asks_driver,
+  require(needs.float_division,
+          target.exact_divide_sqrt ||
+              compiled.variant->build_options.find("correctly") == std::string::npos,
           "correctly rounded float32 division and square roots", R"(use fp="default", or float64)");
   require(needs.solid_image_writes, target.image3d_writes,
           "writes to images of three dimensions (cl_khr_3d_image_writes)",

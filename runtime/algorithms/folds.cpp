@@ -110,8 +110,7 @@ class Folder {
         typed_(tuple({types_.kind, fold_.function})),
         bytes_(std::max<int64_t>(types_.state_bytes, 1)),
         // Half is left for the driver, and for the votes on checks.
-        group_(std::min(machine_.group, power_within(machine_.local_memory / 2 / (3 * bytes_)))),
-        interleaves_(types_.commutes) {}
+        group_(std::min(machine_.group, power_within(machine_.local_memory / 2 / (3 * bytes_)))) {}
 
   [[nodiscard]] const Argument& initial() const { return fold_.initial; }
 
@@ -234,13 +233,13 @@ class Folder {
   [[nodiscard]] int64_t staged_each(const Shape& shape) const {
     const int64_t each = power_within(std::min({room_each(), kMostReduced, group_}));
     const bool is_long = shape[0] == 1 || shape[1] >= group_ * each;
-    return !interleaves_ && shape[2] == 1 && is_long && each > 1 ? each : 0;
+    return !types_.commutes && shape[2] == 1 && is_long && each > 1 ? each : 0;
   }
 
   /// How many work-items interleave over a part on a CPU, to make up a vector.
   [[nodiscard]] int64_t lanes_for(const Shape& shape) const {
     const bool is_long = shape[0] == 1 || shape[1] >= kBatch * kCpuLanes;
-    return machine_.is_cpu && interleaves_ && shape[2] == 1 && is_long ? kCpuLanes : 1;
+    return machine_.is_cpu && types_.commutes && shape[2] == 1 && is_long ? kCpuLanes : 1;
   }
 
   static bool is_wide(const Shape& shape) { return shape[2] > 4 * kCpuLanes; }
@@ -290,7 +289,7 @@ class Folder {
     const Teams teams = is_staged ? Teams{1, group_, 1} : teams_for(count, shape[2]);
     const int64_t groups = divide_up(shape[0], teams.rows) * divide_up(shape[2], teams.columns);
     const int64_t even = groups * count / (teams.members * kGroupsPerUnit * machine_.units);
-    const bool is_scattered = !interleaves_ && !is_staged && shape[2] < kBatch;
+    const bool is_scattered = !types_.commutes && !is_staged && shape[2] < kBatch;
     const int64_t chain =
         is_scattered ? kGpuRun : std::clamp(power_within(even), kShortChain, kLongestChain);
     return {divide_up(count, teams.members * chain), teams.members * chain};
@@ -312,7 +311,7 @@ class Folder {
     const int64_t each = staged_each(source.shape);
     const auto [rows, members, columns] = each > 0 ? Teams{1, group_, 1} : teams_for(length, inner);
     const int64_t blocks = divide_up(inner, columns);
-    const int64_t step = interleaves_ ? members : 1;
+    const int64_t step = types_.commutes ? members : 1;
     const int64_t unit = std::max<int64_t>(each, 1);
     const int64_t run = divide_up(length, members / step * unit) * unit;
     launch(queue_, "folds", "reduce_in_teams",
@@ -329,7 +328,6 @@ class Folder {
   Argument typed_;  ///< What the kernels call `fold`.
   int64_t bytes_;   ///< Of a state.
   int64_t group_;
-  bool interleaves_;
 };
 
 }  // namespace
